@@ -190,6 +190,17 @@ impl std::fmt::Display for FieldChange {
     }
 }
 
+impl std::fmt::Display for ConfigChange {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { kind, name, .. } = self;
+        if self.created {
+            return write!(f, "create {kind} {name}");
+        }
+        let fields: Vec<_> = self.fields.iter().map(ToString::to_string).collect();
+        write!(f, "change {kind} {name}: {}", fields.join(", "))
+    }
+}
+
 /// All configuration but the tenants, with defaults filled in.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Catalog {

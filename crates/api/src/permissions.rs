@@ -47,6 +47,7 @@ macro_rules! permissions {
 
 permissions! {
     ViewTenants: Support | Finance | Security | Operator | Admin;
+    ViewDirectory: Support | Finance | Security | Operator | Admin;
     ViewSpend: Support | Finance | Operator;
     ViewRequests: Support | Finance | Security | Operator;
     ViewAudit: Security | Admin;

@@ -25,7 +25,10 @@ const CONTROL_SCHEMA: &[&str] = &[
     include_str!("../schema/control/30_ledger.sql"),
     include_str!("../schema/control/31_leases.sql"),
     include_str!("../schema/control/32_traffic.sql"),
+    include_str!("../schema/control/40_staff.sql"),
+    include_str!("../schema/control/50_audit.sql"),
     include_str!("../schema/control/60_homes.sql"),
+    include_str!("../schema/control/61_batch_jobs.sql"),
 ];
 
 impl Store {
