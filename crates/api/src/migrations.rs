@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
+use crate::Sensitive;
+
 /// Where a tenant's content lives.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Home {
@@ -26,7 +28,7 @@ pub struct NewMigration {
     pub server: Option<String>,
     /// How fast the copy may read. Absent: 64 MiB a second.
     #[serde(default)]
-    pub bytes_per_second: Option<u64>,
+    pub bytes_per_second: Option<u32>,
     /// A move that has not switched by then rolls back. Absent: four hours.
     #[serde(default)]
     pub time_limit_seconds: Option<u32>,
@@ -162,27 +164,16 @@ pub struct Migration {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct MigrationQuery {
+pub struct MigrationFilter {
     pub tenant: Option<String>,
     pub state: Option<MigrationState>,
-    /// The `next` of the page before.
-    pub before: Option<Uuid>,
-    pub limit: Option<u32>,
 }
 
-/// Newest first.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct MigrationPage {
-    pub items: Vec<Migration>,
-    pub next: Option<Uuid>,
-}
-
-/// Not `Debug`: the URL holds a password.
-#[derive(Clone, Serialize, Deserialize, ToSchema)]
 pub struct NewDatabaseServer {
     pub name: String,
     /// `postgres://user:password@host:port/database`, for a role that may create databases and roles. Never shown again.
-    pub admin_url: String,
+    pub admin_url: Sensitive,
     /// Kept for one silo tenant, rather than shared by the other tiers.
     #[serde(default)]
     pub dedicated: bool,
@@ -193,7 +184,12 @@ pub struct NewDatabaseServer {
 }
 
 named_enum! {
-    pub enum DatabaseServerState { AwaitingApproval, Ready }
+    pub enum DatabaseServerState {
+        AwaitingApproval,
+        Ready,
+        /// Approved, but it could not be reached or is unfit. Register it again once that is put right.
+        Failed,
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -205,6 +201,7 @@ pub struct DatabaseServer {
     pub dedicated: bool,
     pub region: Option<String>,
     pub state: DatabaseServerState,
+    pub error: Option<String>,
     pub approval_id: Option<Uuid>,
     pub tenants: u64,
     /// Dedicated, ready and empty: it can take a silo tenant.

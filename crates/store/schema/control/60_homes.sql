@@ -21,7 +21,8 @@ CREATE TABLE servers (
     -- Kept for one silo tenant.
     dedicated   boolean NOT NULL,
     region      text,
-    state       text NOT NULL CHECK (state IN ('awaiting_approval', 'ready')),
+    state       text NOT NULL CHECK (state IN ('awaiting_approval', 'ready', 'failed')),
+    error       text,
     approval_id uuid
 );
 
@@ -68,7 +69,7 @@ CREATE TABLE migrations (
     source             jsonb NOT NULL,
     destination        jsonb NOT NULL,
     reason             text NOT NULL,
-    requested_by       text NOT NULL,
+    requester_id       uuid NOT NULL REFERENCES staff,
     approval_id        uuid,
     bytes_per_second   bigint NOT NULL,
     time_limit_seconds integer NOT NULL,

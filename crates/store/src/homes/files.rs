@@ -71,12 +71,12 @@ fn part_context(file: Uuid, position: i32) -> String {
 
 /// The files that one caller can reach.
 #[derive(Clone)]
-pub struct Files(pub(super) Arc<Scope>);
+pub struct Files(pub(crate) Arc<Scope>);
 
 impl Files {
     fn open(&self, sealed: SealedFile) -> Result<File> {
         let SealedFile { id, workspace_id, name, purpose, bytes, created_at, expires_at } = sealed;
-        let name = String::from_utf8_lossy(&self.0.keys.open(&name_context(id), &name)?).into_owned();
+        let name = String::from_utf8_lossy(&self.0.keys().open(&name_context(id), &name)?).into_owned();
         Ok(File { id, workspace_id, name, purpose, bytes: bytes as u64, created_at, expires_at })
     }
 
@@ -89,7 +89,7 @@ impl Files {
         };
         let mut home = self.0.enter(Access::Read).await?;
         let rows: Vec<SealedFile> = sqlx::query_as(statement)
-            .bind(self.0.workspace)
+            .bind(self.0.workspace())
             .bind(&query.purpose)
             .bind(query.after.unwrap_or(if query.oldest_first { Uuid::nil() } else { Uuid::max() }))
             .bind(i64::from(query.limit) + 1)
@@ -109,7 +109,7 @@ impl Files {
 
     async fn find(&self, home: &mut PgConnection, id: Uuid) -> Result<File> {
         let row = sqlx::query_as(visible_files!("AND id = $2"))
-            .bind(self.0.workspace)
+            .bind(self.0.workspace())
             .bind(id)
             .fetch_optional(home);
         self.open(row.await?.ok_or_else(not_found)?)
@@ -119,7 +119,7 @@ impl Files {
         let row = sqlx::query_scalar("SELECT content FROM file_parts WHERE file_id = $1 AND position = $2");
         let sealed: Vec<u8> =
             row.bind(file).bind(position).fetch_optional(home).await?.ok_or_else(not_found)?;
-        Ok(self.0.keys.open(&part_context(file, position), &sealed)?.into())
+        Ok(self.0.keys().open(&part_context(file, position), &sealed)?.into())
     }
 
     /// The stream follows the tenant through a move. It ends in an error if the file is deleted meanwhile.
@@ -150,7 +150,7 @@ impl Files {
             return Err(Error::Invalid(format!("A file's name is 1 to {NAME_BYTES_MAX} bytes long.")));
         }
         let id = Uuid::now_v7();
-        let name = self.0.keys.seal(&name_context(id), name.as_bytes())?;
+        let name = self.0.keys().seal(&name_context(id), name.as_bytes())?;
         Ok(Upload { files: self.clone(), id, name, pending: Vec::new(), parts: 0, bytes: 0 })
     }
 }
@@ -206,10 +206,21 @@ impl Upload {
 
     pub async fn finish(mut self, purpose: &str, lifetime: Option<TimeDelta>) -> Result<File> {
         let mut home = self.files.0.enter(Access::Write).await?;
-        let row = self.store_part(&mut home, Some(purpose), lifetime).await?;
-        remove_expired(&mut home).await?;
+        let file = self.complete(&mut home, purpose, lifetime).await?;
         home.commit().await?;
+        Ok(file)
+    }
+
+    /// If the caller's transaction then fails, what was stored expires like any abandoned upload.
+    pub(super) async fn complete(
+        &mut self,
+        home: &mut PgConnection,
+        purpose: &str,
+        lifetime: Option<TimeDelta>,
+    ) -> Result<File> {
+        let row = self.store_part(home, Some(purpose), lifetime).await?;
         self.parts = 0;
+        remove_expired(home).await?;
         self.files.open(row)
     }
 
@@ -230,9 +241,9 @@ impl Upload {
              WHERE tenant_id = $1 AND id = $2 AND workspace_id = $3 RETURNING *"
         };
         let row = sqlx::query_as(statement)
-            .bind(scope.tenant)
+            .bind(scope.tenant())
             .bind(self.id)
-            .bind(scope.workspace)
+            .bind(scope.workspace())
             .bind(&self.name)
             .bind(purpose)
             .bind(self.bytes as i64)
@@ -243,10 +254,10 @@ impl Upload {
                 Error::Invalid("The upload was silent for over an hour. Send the file again.".into())
             })?;
         sqlx::query("INSERT INTO file_parts VALUES ($1, $2, $3, $4)")
-            .bind(scope.tenant)
+            .bind(scope.tenant())
             .bind(self.id)
             .bind(self.parts)
-            .bind(scope.keys.seal(&part_context(self.id, self.parts), &self.pending)?)
+            .bind(scope.keys().seal(&part_context(self.id, self.parts), &self.pending)?)
             .execute(home)
             .await?;
         Ok(row)

@@ -28,6 +28,14 @@ pub const INVENTORY: &[TenantStore] = &[
         bulk: "content",
         page_rows: 32,
     },
+    TenantStore { table: "batches", label: "Batches", key: &["id"], bulk: "metadata", page_rows: 500 },
+    TenantStore {
+        table: "batch_lines",
+        label: "Lines of open batches",
+        key: &["batch_id", "line"],
+        bulk: "content",
+        page_rows: 256,
+    },
 ];
 
 /// The boundary's own tables: confined like the stores, but never moved.
@@ -72,12 +80,14 @@ pub(crate) async fn sizes(home: &mut PgConnection) -> Result<Vec<StoreSize>> {
     Ok(sizes)
 }
 
-/// The tables of the session's home that the inventory lacks, or whose row-level security is not as it was built.
-pub(crate) async fn unconfined_tables(home: &mut PgConnection) -> Result<Vec<String>> {
+/// Names the tables of the session's home that the inventory lacks, or whose row-level security is not as it was built.
+pub(crate) async fn find_fault(home: &mut PgConnection) -> Result<Option<String>> {
     let tables = sqlx::query_scalar(
         "SELECT relname::text FROM pg_class c WHERE relnamespace = current_schema()::regnamespace AND relkind IN ('r', 'p')
          AND NOT (relname = ANY($1) AND relrowsecurity AND relforcerowsecurity
                   AND ARRAY(SELECT polname::text FROM pg_policy WHERE polrelid = c.oid) = '{own_rows}')",
     );
-    Ok(tables.bind(confined_tables().collect::<Vec<_>>()).fetch_all(home).await?)
+    let tables: Vec<String> = tables.bind(confined_tables().collect::<Vec<_>>()).fetch_all(home).await?;
+    Ok((!tables.is_empty())
+        .then(|| format!("Not in the inventory, or not under row-level security: {}.", tables.join(", "))))
 }

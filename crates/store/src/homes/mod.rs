@@ -1,6 +1,7 @@
 //! Tenants' homes. Every tier has the same tables and the same way in: `Store::enter_home`.
 
 pub(crate) mod address;
+pub mod batches;
 pub mod files;
 pub mod inventory;
 mod pools;
@@ -19,7 +20,7 @@ use parking_lot::Mutex;
 use pools::Pools;
 use register::Location;
 pub(crate) use register::settle_new_tenant;
-use scope::Scope;
+pub(crate) use scope::Scope;
 use sqlx::{AssertSqlSafe, PgConnection, PgPool, Postgres, Transaction};
 use uuid::Uuid;
 

@@ -12,8 +12,11 @@ use super::register::Location;
 use crate::vault::Secret;
 use crate::{Error, Result};
 
-const HOME_SCHEMA: &[&str] =
-    &[include_str!("../../schema/home/10_boundary.sql"), include_str!("../../schema/home/20_files.sql")];
+const HOME_SCHEMA: &[&str] = &[
+    include_str!("../../schema/home/10_boundary.sql"),
+    include_str!("../../schema/home/20_files.sql"),
+    include_str!("../../schema/home/30_batches.sql"),
+];
 const CONNECT_WAIT_MAX: Duration = Duration::from_secs(10);
 const SERVER_VERSION_MIN: i32 = 16;
 
