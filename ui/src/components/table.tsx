@@ -112,7 +112,7 @@ function moveFocus(event: KeyboardEvent<HTMLElement>) {
 export function TwoLines({ below, children }: { below: ReactNode; children: ReactNode }) {
   return (
     <>
-      <span className="truncate bright">{children}</span>
+      <strong className="truncate">{children}</strong>
       <span className="truncate small dim">{below}</span>
     </>
   );

@@ -3,9 +3,10 @@ import { useState } from "react";
 
 /** A screen's filters and tabs. They live in the route, so Back and links bring them along. */
 export function useFilters<Filters extends object>() {
-  const filters = useSearch({ strict: false, structuralSharing: false }) as Filters;
+  const search = useSearch({ strict: false });
+  const filters = search as Filters;
   const navigate = useNavigate();
-  const replace = (search: object) => void navigate({ to: ".", search, replace: true });
+  const replace = (next: object) => void navigate({ to: ".", search: next, replace: true });
   return {
     filters,
     setFilters: (changes: Partial<Filters>) => replace({ ...filters, ...changes }),

@@ -20,9 +20,10 @@ export function Overview({ tenant }: TabProps) {
   return (
     <>
       <div className="columns">
-        <DailySpendChart series={series} height={200} onOpen={useMay("view_spend") ? openDay : undefined} />
-        <BudgetChart series={series} height={200} tenant={tenant} />
+        <DailySpendChart series={series} height={180} onOpen={useMay("view_spend") ? openDay : undefined} />
+        <BudgetChart series={series} height={180} tenant={tenant} />
       </div>
+      <Quotas tenant={tenant} />
       <div className="columns">
         <QueueAgeChart series={series} height={180} />
         <Section boxed title="Home" aside="Where its content lives">
@@ -42,7 +43,6 @@ export function Overview({ tenant }: TabProps) {
           </Facts>
         </Section>
       </div>
-      <Quotas tenant={tenant} />
     </>
   );
 }
