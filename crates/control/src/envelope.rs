@@ -105,11 +105,17 @@ impl Envelope {
         if let Some(first) = attempt.get_mut(..1) {
             first.make_ascii_lowercase();
         }
+        // Other errors can quote what was sent, which may be a secret pasted into the wrong place.
+        let why = match failure.status {
+            StatusCode::FORBIDDEN | StatusCode::CONFLICT | StatusCode::TOO_MANY_REQUESTS => &failure.message,
+            StatusCode::NOT_FOUND => "It was not found.",
+            _ => "The request was not valid.",
+        };
         let refusal = Refusal {
             topic,
             action: operation.operation_id.as_deref().unwrap_or_default(),
             attempt: &attempt,
-            why: &failure.message,
+            why,
             tenant_slug: parameter("slug"),
             object_id: parameter("id").and_then(|id| id.parse().ok()),
         };

@@ -32,10 +32,6 @@ impl Actor {
         Self::new(ActorKind::System, None, "Bulkhead", None)
     }
 
-    pub(crate) fn name(&self) -> &str {
-        &self.who.name
-    }
-
     pub(crate) fn staff_id(&self) -> Option<Uuid> {
         self.who.id.filter(|_| self.who.kind == ActorKind::Staff)
     }
@@ -151,9 +147,6 @@ pub struct Refusal<'a> {
     pub object_id: Option<Uuid>,
 }
 
-/// An error can quote what was sent, and entries are kept for ever.
-const REFUSAL_CHARACTERS_MAX: usize = 500;
-
 impl Store {
     /// In a transaction of its own, since the request's has rolled back.
     pub async fn record_refusal(&self, staff: &Staff, refusal: Refusal<'_>) -> Result<()> {
@@ -166,10 +159,9 @@ impl Store {
                 .await?;
         let place = tenant.as_ref().map(|(_, slug)| format!(" ({slug})")).unwrap_or_default();
         let summary = format!("tried to {}{place} and was refused", refusal.attempt);
-        let why: String = refusal.why.chars().take(REFUSAL_CHARACTERS_MAX).collect();
         let entry =
             Entry { object_id: refusal.object_id, ..Entry::new(refusal.topic, refusal.action, summary) };
-        entry.maybe_tenant(tenant).refused(&why).record(&mut connection, staff.actor()).await
+        entry.maybe_tenant(tenant).refused(refusal.why).record(&mut connection, staff.actor()).await
     }
 }
 

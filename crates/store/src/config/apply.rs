@@ -1,7 +1,7 @@
 //! Applies a whole configuration, or none of it.
 
 use bulkhead_api::can;
-use bulkhead_api::config::{Applied, ApplyOptions, Config, ConfigChange};
+use bulkhead_api::config::{Applied, ApplyOptions, Config, ConfigChange, EntryKind};
 use sqlx::PgConnection;
 
 use super::changes::Editor;
@@ -33,9 +33,11 @@ impl Store {
             transaction.commit().await?;
             return Ok(Applied { changes, approval: None });
         }
+        let destinations = destinations(&mut transaction, &changes).await?;
         transaction.rollback().await?;
 
-        let request = approval_request(config, &changes, reason);
+        let mut request = approval_request(config, &changes, reason);
+        request.details.extend(destinations);
         let mut transaction = self.control.begin().await?;
         let approval =
             match approvals::find_same(self, &mut transaction, grant.staff_id(), &request.proposal).await? {
@@ -70,6 +72,19 @@ async fn write(mut editor: Editor<'_>, config: &Config) -> Result<Vec<ConfigChan
     catalog::write(&mut editor, config).await?;
     tenants::write(&mut editor, &config.tenants).await?;
     Ok(editor.changes)
+}
+
+/// The address of each provider that a rerouted model would use, since a name alone tells the approver nothing.
+async fn destinations(connection: &mut PgConnection, changes: &[ConfigChange]) -> Result<Vec<String>> {
+    let rerouted = changes.iter().filter(|change| change.needs_approval && change.kind == EntryKind::Model);
+    let lines = sqlx::query_scalar(
+        "SELECT DISTINCT 'provider ' || p.name || ' is at ' || base_url
+         FROM models m JOIN model_routes ON model_id = m.id JOIN providers p ON p.id = provider_id WHERE m.name = ANY ($1) ORDER BY 1",
+    );
+    Ok(lines
+        .bind(rerouted.map(|change| change.name.as_str()).collect::<Vec<_>>())
+        .fetch_all(connection)
+        .await?)
 }
 
 fn approval_request(config: Config, changes: &[ConfigChange], reason: Option<&str>) -> Request {

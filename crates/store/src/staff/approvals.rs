@@ -95,9 +95,9 @@ pub(crate) struct Locked {
 }
 
 pub(crate) async fn lock(connection: &mut PgConnection, id: Uuid) -> Result<Locked> {
-    let locked =
-        select(&format!("{APPROVALS} WHERE id = $1 FOR NO KEY UPDATE")).bind(id).optional(connection);
-    locked.await?.ok_or_else(not_found)
+    let row = sqlx::query("SELECT FROM approvals WHERE id = $1 FOR NO KEY UPDATE");
+    row.bind(id).execute(&mut *connection).await?;
+    select(&format!("{APPROVALS} WHERE id = $1")).bind(id).optional(connection).await?.ok_or_else(not_found)
 }
 
 fn not_found() -> Error {
@@ -275,6 +275,11 @@ impl Store {
     ) -> Result<Approval> {
         let reason = check::reason(reason)?;
         let mut transaction = self.control.begin().await?;
+        // An account is locked before the requests about it, here as where accounts are changed.
+        let account = sqlx::query(
+            "SELECT FROM staff WHERE id = (SELECT account_id FROM approvals WHERE id = $1) FOR NO KEY UPDATE",
+        );
+        account.bind(id).execute(&mut *transaction).await?;
         let locked = lock(&mut transaction, id).await?;
         let requester = &locked.approval.requester;
         if kind.is_some_and(|kind| kind != locked.approval.kind) {
