@@ -1,5 +1,10 @@
 //! Workspaces, projects, users and suspension, as operators edit them.
 
+use bulkhead_api::can;
+use bulkhead_api::config::ProjectConfig;
+use bulkhead_api::keys::NewKey;
+use bulkhead_store::policy::{Policy, Selection};
+use bulkhead_store::staff::TenantAccess;
 use bulkhead_tests::*;
 
 use crate::desk::*;
@@ -65,4 +70,31 @@ async fn edits_reach_the_gateway_and_stay_inside_their_tenant() {
         world.synced().await;
         acme.chat("hello").await.expect(status);
     }
+}
+
+#[tokio::test]
+async fn a_tenants_own_administrator_needs_no_approval_and_is_audited_as_the_tenant() {
+    let world = world_without_gateway().await;
+    let store = world.store().await;
+    let access_with = async |role| {
+        let key = world.key("acme", json!({"name": role, "role": role})).await;
+        let policy = Policy::load(store.clone(), false).await.unwrap();
+        let context =
+            policy.authenticate(&key.token, Selection::default(), Default::default()).await.unwrap();
+        TenantAccess::<can::ManageTenants>::of_administrator(&context)
+    };
+    assert!(access_with("member").await.is_err());
+    let acme = access_with("admin").await.unwrap();
+
+    let issued = store.issue_key(&acme, &NewKey { name: "ours".into(), ..NewKey::default() }).await.unwrap();
+    assert!(issued.secret.is_some());
+    assert_mentions(
+        &trail(&world, &format!("id={}", issued.id)).await[0],
+        "An administrator of acme issued the key ours",
+    );
+    assert!(
+        world.staff("support").get("/api/tenants/acme/keys").await.ok()["items"][0]["issued_by"].is_null()
+    );
+    let critical = ProjectConfig { name: "vital".into(), critical: true, ..ProjectConfig::default() };
+    assert_mentions(store.save_project(&acme, None, critical).await.unwrap_err(), "operators decide");
 }

@@ -4,7 +4,7 @@ use bulkhead_api::Problem;
 use bulkhead_store::Store;
 use utoipa::OpenApi as _;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::openapi::{Content, OpenApi, Ref, ResponseBuilder};
+use utoipa::openapi::{Content, OpenApi, Ref, RefOr, ResponseBuilder};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -28,6 +28,12 @@ pub fn openapi() -> OpenApi {
         for operation in
             [&mut item.get, &mut item.post, &mut item.put, &mut item.delete].into_iter().flatten()
         {
+            // OpenAPI 3.1 wants a description on every response.
+            for response in operation.responses.responses.values_mut() {
+                if let RefOr::T(response) = response {
+                    response.description = "Success".into();
+                }
+            }
             operation.responses.responses.insert("default".into(), error.clone().into());
         }
     }
