@@ -26,6 +26,9 @@ impl Unit {
         let sign = if value < 0.0 { "−" } else { "" };
         let size = value.abs();
         match self {
+            Self::Money { symbol } if size < 1000.0 && trimmed(size).chars().nth_back(1) == Some('.') => {
+                format!("{sign}{symbol}{size:.2}")
+            }
             Self::Money { symbol } => format!("{sign}{symbol}{}", abbreviated(size)),
             Self::Milliseconds if size >= 1000.0 => format!("{sign}{} s", trimmed(size / 1000.0)),
             Self::Milliseconds => format!("{sign}{} ms", trimmed(size)),
@@ -54,7 +57,7 @@ mod tests {
     fn ticks_are_short_and_never_round_a_small_amount_to_zero() {
         let money = Unit::Money { symbol: "$".into() };
         for (value, tick) in
-            [(0.0, "$0"), (0.1 + 0.2, "$0.3"), (4e-7, "$0.0000004"), (2500.0, "$2.5k"), (-20.0, "−$20")]
+            [(0.0, "$0"), (0.1 + 0.2, "$0.30"), (4e-7, "$0.0000004"), (2500.0, "$2.5k"), (-20.0, "−$20")]
         {
             assert_eq!(money.tick(value), tick);
         }

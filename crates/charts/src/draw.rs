@@ -56,7 +56,7 @@ fn draw_into(chart: &Chart, svg: &mut String) -> Result<Vec<Hit>, Error> {
     draw_bars(chart, &mut plot)?;
     draw_lines(chart, &mut plot)?;
     if let Some(rule) = &chart.rule {
-        draw_rule(rule, chart.slots.len() as f64, &mut plot)?;
+        draw_rule(chart, rule, &mut plot)?;
     }
 
     let label_px = chart.slots.iter().map(|label| label.chars().count()).fold(1, usize::max) * GLYPH_WIDTH_PX;
@@ -129,10 +129,23 @@ fn draw_lines(chart: &Chart, plot: &mut Plot) -> Result<(), Error> {
     Ok(())
 }
 
-fn draw_rule(rule: &Rule, slots: f64, plot: &mut Plot) -> Result<(), Error> {
-    let ends = [(0.0, rule.value), (slots, rule.value)];
+fn draw_rule(chart: &Chart, rule: &Rule, plot: &mut Plot) -> Result<(), Error> {
+    let slots = chart.slots.len();
+    let ends = [(0.0, rule.value), (slots as f64, rule.value)];
     plot.draw_series(DashedLineSeries::new(ends, 5, 4, ink::RULE.color.into()))?;
-    let style = font(ink::RULE.color).pos(Pos::new(HPos::Left, VPos::Bottom));
-    plot.draw_series([EmptyElement::at(ends[0]) + Text::new(rule.label.clone(), (4, -3), style)])?;
+
+    // The label goes to the end where the series stay further from the rule.
+    let clearance = |stretch: Range<usize>| {
+        (chart.series.iter().flat_map(|series| series.points()))
+            .filter(|(slot, _)| stretch.contains(slot))
+            .fold(f64::INFINITY, |nearest, (_, value)| nearest.min((value - rule.value).abs()))
+    };
+    let (end, side) = if clearance(0..slots / 3) >= clearance(slots - slots / 3..slots) {
+        (ends[0], HPos::Left)
+    } else {
+        (ends[1], HPos::Right)
+    };
+    let style = font(ink::RULE.color).pos(Pos::new(side, VPos::Bottom));
+    plot.draw_series([EmptyElement::at(end) + Text::new(rule.label.clone(), (0, -3), style)])?;
     Ok(())
 }

@@ -1,20 +1,12 @@
 import { Toast } from "@base-ui/react/toast";
-import { CircleAlert, CircleCheck, Info, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { CircleAlert, CircleCheck, X } from "lucide-react";
 import { problemOf } from "~/api/problem";
 import "./toast.css";
-
-const ICONS: Record<string, ReactNode> = {
-  healthy: <CircleCheck className="toned" />,
-  accent: <Info className="toned" />,
-  failed: <CircleAlert className="toned" />,
-};
 
 const manager = Toast.createToastManager();
 
 export const toast = {
   success: (title: string) => void manager.add({ title, type: "healthy", timeout: 5000 }),
-  hint: (title: string) => void manager.add({ id: "hint", title, type: "accent", timeout: 15_000 }),
   failure: (error: unknown) => void manager.add({ title: problemOf(error).message, type: "failed", timeout: 15_000 }),
 };
 
@@ -33,7 +25,7 @@ export function Toasts() {
 function ToastList() {
   return Toast.useToastManager().toasts.map((item) => (
     <Toast.Root key={item.id} toast={item} className="toast floating row" data-tone={item.type}>
-      {ICONS[item.type ?? "accent"]}
+      {item.type === "failed" ? <CircleAlert className="toned" /> : <CircleCheck className="toned" />}
       <Toast.Title />
       <Toast.Close className="row push dim" aria-label="Dismiss">
         <X />

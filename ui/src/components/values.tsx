@@ -13,12 +13,15 @@ export function Absent() {
 }
 
 /** To the cent, with every digit on hover. Ledger columns pass `decimalsOf(column)` to print in full. */
-export function Money({ amount, decimals }: { amount: string | null | undefined; decimals?: number }) {
+export function Money({ amount, decimals = 2 }: { amount: string | null | undefined; decimals?: number }) {
   const { currency } = useMe();
   if (amount == null) return <Absent />;
+  const text = formatMoney(amount, currency, decimals);
+  const cents = text.length - (decimals - 2);
   return (
     <span className="figure" title={formatMoney(amount, currency, decimalsOf([amount]))}>
-      {formatMoney(amount, currency, decimals)}
+      {text.slice(0, cents)}
+      <span className="dim">{text.slice(cents)}</span>
     </span>
   );
 }

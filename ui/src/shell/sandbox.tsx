@@ -1,5 +1,6 @@
 import { type NavigateOptions, useNavigate } from "@tanstack/react-router";
 import { AppWindow, ArrowRight, ChevronDown } from "lucide-react";
+import { useState } from "react";
 import { commands, type Ipc, type Role } from "~/api/tauri";
 import { Button } from "~/components/button";
 import { Menu, MenuChoice, MenuItem, MenuSeparator } from "~/components/menu";
@@ -53,22 +54,28 @@ function destinationOf({ screen, tenant }: Ipc["Story"]): NavigateOptions {
   return { to: "/tenants/$slug", params: { slug: tenant } };
 }
 
+/** Outlasts the frame, which is rebuilt whenever the role changes. */
+let lastOpened: string | undefined;
+
 export function TryThis({ stories }: { stories: Ipc["Story"][] }) {
   const navigate = useNavigate();
   const switchRole = useSwitchRole();
+  const [opened, setOpened] = useState(lastOpened);
   if (stories.length === 0) return null;
   const open = async (story: Ipc["Story"]) => {
+    lastOpened = story.title;
+    setOpened(story.title);
     await switchRole(story.role);
     await navigate(destinationOf(story));
-    toast.hint(story.detail);
   };
   return (
     <section className="try-this" aria-label="Try this">
       <p className="label">Try this</p>
       {stories.map((story) => (
-        <button key={story.title} type="button" className="row" title={story.detail} onClick={() => open(story)}>
+        <button key={story.title} type="button" aria-current={story.title === opened} onClick={() => open(story)}>
           <ArrowRight />
           {story.title}
+          {story.title === opened && <span className="small dim">{story.detail}</span>}
         </button>
       ))}
     </section>

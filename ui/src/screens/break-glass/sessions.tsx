@@ -19,7 +19,7 @@ export type SessionFilters = QueryOf<"/api/break-glass"> & { request?: string };
 export const SESSION_STATES: Looks<Api["BreakGlassState"]> = {
   awaiting_approval: { label: "Awaiting approval", tone: "attention" },
   approved: { label: "Approved", tone: "healthy" },
-  active: { label: "Active", tone: "progress", busy: true },
+  active: { label: "Active", tone: "progress" },
   denied: { label: "Denied", tone: "failed" },
   lapsed: { label: "Lapsed", tone: "neutral" },
   expired: { label: "Expired", tone: "neutral" },

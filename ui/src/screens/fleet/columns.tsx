@@ -74,10 +74,10 @@ export const COLUMNS: Column<Tenant, NonNullable<QueryOf<"/api/tenants">["sort"]
 
 function Concerns({ tenant: { attention, slug } }: { tenant: Tenant }) {
   if (!attention[0]) return slug;
-  const text = attention.map((reason) => ATTENTION[reason].label).join(" · ");
+  const labels = attention.map((reason) => ATTENTION[reason].label);
   return (
-    <span className="toned" data-tone={ATTENTION[attention[0]].tone} title={text}>
-      {text}
+    <span className="toned" data-tone={ATTENTION[attention[0]].tone} title={labels.join(", ")}>
+      {labels.slice(0, 2).join(" · ")} {labels.length > 2 && `+${labels.length - 2}`}
     </span>
   );
 }

@@ -87,10 +87,10 @@ export function MigrationScreen() {
             )}
             {migration.error && <Notice tone="failed">{migration.error}</Notice>}
             <Figures>
-              <Figure label="From" note={`${migration.source.server} · ${migration.source.database}`}>
+              <Figure label="From" note={`On server ${migration.source.server}`}>
                 {TIERS[migration.from].label}
               </Figure>
-              <Figure label="To" note={`${migration.destination.server} · ${migration.destination.database}`}>
+              <Figure label="To" note={`On server ${migration.destination.server}`}>
                 {TIERS[migration.to].label}
               </Figure>
               <Figure label="Write pause" note="Writes wait; they do not fail">

@@ -50,7 +50,11 @@ export function moneyColumn<Field extends string>(
     width: 100 + decimals * 6,
     numeric: true,
     total: total && <Money amount={total[field]} decimals={decimals} />,
-    cell: (row) => <Money amount={row[field]} decimals={decimals} />,
+    cell: (row) => (
+      <span className="bright">
+        <Money amount={row[field]} decimals={decimals} />
+      </span>
+    ),
   };
 }
 

@@ -17,6 +17,9 @@ import { Events, moneyColumn, tokenColumns } from "./events";
 /** A `model` or a `day` opens the events behind it. */
 export type SpendFilters = { tenant?: string; month?: string; model?: string; day?: string };
 
+/** In a short window the events would otherwise open out of sight. */
+const reveal = (start: HTMLElement | null) => start?.scrollIntoView({ block: "nearest" });
+
 export function SpendScreen() {
   const { filters, setFilters } = useFilters<SpendFilters>();
   const { month, model, day } = filters;
@@ -72,6 +75,7 @@ export function SpendScreen() {
                     </Button>
                   }
                 >
+                  <div key={model ?? day} ref={reveal} style={{ marginBottom: -8, scrollMarginBottom: 200 }} />
                   <Events
                     slug={slug}
                     zone={statement.time_zone}
@@ -135,6 +139,7 @@ function Lines({ statement: { lines, total }, chosen, onOpen }: LinesProps) {
     <Section title="Statement" aside="Open a line to see its events">
       <Table
         label="Statement"
+        dense
         columns={columns}
         rows={lines}
         rowKey={({ model }) => model}

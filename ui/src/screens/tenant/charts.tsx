@@ -30,7 +30,7 @@ export function DailySpendChart({ series, height, onOpen }: Props & { onOpen?: (
               height={height}
               unit="money"
               slots={days.map(({ day }) => formatDay(day))}
-              series={foldTail(bars).map((bar) => ({ ...bar, mark: "bar" }))}
+              series={rank(bars).map((bar) => ({ ...bar, mark: "bar" }))}
               unfinished={days.length - 1}
               onOpen={onOpen && ((slot) => days[slot] && onOpen(days[slot].day))}
             />
@@ -43,10 +43,10 @@ export function DailySpendChart({ series, height, onOpen }: Props & { onOpen?: (
 
 const NAMED_MODELS_MAX = 5;
 
-/** The palette tells only a few series apart, so the smallest are shown as one. */
-function foldTail(bars: { name: string; values: string[] }[]) {
-  if (bars.length <= NAMED_MODELS_MAX + 1) return bars;
+/** The largest first. The palette tells only a few series apart, so the smallest are shown as one. */
+function rank(bars: { name: string; values: string[] }[]) {
   const ranked = bars.toSorted((one, other) => Number(sumOf(other.values)) - Number(sumOf(one.values)));
+  if (ranked.length <= NAMED_MODELS_MAX + 1) return ranked;
   const tail = ranked.splice(NAMED_MODELS_MAX);
   const values = (tail[0]?.values ?? []).map((_, slot) => sumOf(tail.map((bar) => bar.values[slot] ?? "0")));
   return [...ranked, { name: `${tail.length} other models`, values }];
