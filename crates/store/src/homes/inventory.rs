@@ -14,27 +14,23 @@ pub struct TenantStore {
     /// The primary key after `tenant_id`. Not text, whose order differs between servers.
     pub key: &'static [&'static str],
     /// The column that makes up most of a row's size.
-    bulk: &'static str,
-    /// Rows that make a few megabytes at most.
-    pub(crate) page_rows: i64,
+    pub(crate) bulk: &'static str,
 }
 
 pub const INVENTORY: &[TenantStore] = &[
-    TenantStore { table: "files", label: "Files", key: &["id"], bulk: "name", page_rows: 2000 },
+    TenantStore { table: "files", label: "Files", key: &["id"], bulk: "name" },
     TenantStore {
         table: "file_parts",
         label: "File contents",
         key: &["file_id", "position"],
         bulk: "content",
-        page_rows: 32,
     },
-    TenantStore { table: "batches", label: "Batches", key: &["id"], bulk: "metadata", page_rows: 500 },
+    TenantStore { table: "batches", label: "Batches", key: &["id"], bulk: "metadata" },
     TenantStore {
         table: "batch_lines",
         label: "Lines of open batches",
         key: &["batch_id", "line"],
         bulk: "content",
-        page_rows: 256,
     },
 ];
 

@@ -8,6 +8,8 @@ use crate::homes::provision;
 use crate::homes::register::Location;
 use crate::{Error, Result, Store};
 
+const DELETE_ROWS: usize = 500;
+
 /// What a home's state row can say of a tenant.
 #[derive(Clone, Copy, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -38,7 +40,7 @@ impl Session {
         // The tenant's requests queue behind a lock that the mover waits for. A new table has no statistics to plan by.
         let settings = format!(
             "SET search_path = {}, pg_temp; SET bulkhead.tenant = '{tenant}'; SET lock_timeout = '2s';
-             SET default_transaction_isolation = 'read committed'; SET enable_seqscan = off; SET jit = off",
+             SET default_transaction_isolation = 'read committed'; SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off",
             home.schema
         );
         provision::run(&mut connection, settings).await?;
@@ -82,11 +84,11 @@ impl Session {
     }
 
     /// Deletes the tenant's rows from `table`, in transactions short enough not to trouble its neighbours.
-    pub(super) async fn empty(&mut self, table: &str, page_rows: i64) -> Result<()> {
+    pub(super) async fn empty(&mut self, table: &str) -> Result<()> {
         loop {
             let mut transaction = self.write().await?;
             let page = format!(
-                "DELETE FROM {table} WHERE ctid = ANY(ARRAY(SELECT ctid FROM {table} LIMIT {page_rows}))"
+                "DELETE FROM {table} WHERE ctid = ANY(ARRAY(SELECT ctid FROM {table} LIMIT {DELETE_ROWS}))"
             );
             let deleted = sqlx::query(AssertSqlSafe(page)).execute(&mut *transaction).await?.rows_affected();
             transaction.commit().await?;

@@ -19,7 +19,6 @@ const CATCH_UP_ROUNDS_MAX: usize = 20;
 /// A fence that takes longer to drain is lifted and tried again.
 const FENCE_MAX: Duration = Duration::from_secs(2);
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
-const CHANGES_PAGE_ROWS: i64 = 10_000;
 
 impl Mover {
     pub(super) async fn work(&self) -> Result<()> {
@@ -29,7 +28,7 @@ impl Mover {
             let mut session = self.open(&source).await?;
             session.set(Presence::Active).await?;
             self.record_pause().await?;
-            session.empty("changes", CHANGES_PAGE_ROWS).await?;
+            session.empty("changes").await?;
             self.vacate(&destination).await?;
             return self.finish(&destination).await;
         }
@@ -122,9 +121,9 @@ impl Mover {
         let mut session = self.open(home).await?;
         session.set(Presence::Retired).await?;
         for store in INVENTORY {
-            session.empty(store.table, store.page_rows).await?;
+            session.empty(store.table).await?;
         }
-        session.empty("changes", CHANGES_PAGE_ROWS).await
+        session.empty("changes").await
     }
 
     async fn build(&self, home: &Location) -> Result<()> {

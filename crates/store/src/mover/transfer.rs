@@ -15,6 +15,11 @@ use crate::homes::provision::run;
 use crate::{Error, Result};
 
 const SEND_BYTES: usize = 256 << 10;
+/// What one transaction of the copy takes. Under a low speed limit pages are smaller, so that the load is even.
+const PAGE_ROWS: usize = 4000;
+const PAGE_BYTES: i64 = 8 << 20;
+const PAGES_PER_SECOND_MIN: i64 = 4;
+const PAGE_CHANGES: i64 = 256;
 
 /// Counts and hashes the output of a binary COPY, which is a message for each row and one to end.
 struct Tally {
@@ -107,6 +112,22 @@ pub(super) fn mismatch(label: &str) -> Error {
     Error::Conflict(format!("Verification failed: the copy of \"{label}\" differs from the original."))
 }
 
+/// Groups keys so that each group's rows just reach `page_bytes`.
+fn pages(rows: &[(String, i32)], page_bytes: i64) -> Vec<Vec<&str>> {
+    let (mut pages, mut room) = (Vec::<Vec<&str>>::new(), 0);
+    for (key, bytes) in rows {
+        match pages.last_mut() {
+            Some(page) if room > 0 => page.push(key),
+            _ => {
+                pages.push(vec![key]);
+                room = page_bytes;
+            }
+        }
+        room -= i64::from(*bytes);
+    }
+    pages
+}
+
 /// Copies the rows that exist as each store's turn comes. Any written since the move began are in the queue of changes too.
 pub(super) async fn copy(
     source: &mut Session,
@@ -116,25 +137,29 @@ pub(super) async fn copy(
 ) -> Result<()> {
     let source = &mut source.connection;
     for store in INVENTORY {
-        let (table, key) = (store.table, store.key.join(", "));
+        let (table, key, bulk) = (store.table, store.key.join(", "), store.bulk);
         // WITH HOLD keeps the keys on the server without keeping a snapshot open.
-        let keys = format!("SELECT to_jsonb(k)::text FROM (SELECT {key} FROM {table} ORDER BY {key}) k");
+        let keys = format!(
+            "SELECT (SELECT to_jsonb(k)::text FROM (SELECT {key}) k), pg_column_size({bulk}) FROM {table} ORDER BY {key}"
+        );
         run(source, format!("DECLARE keys NO SCROLL CURSOR WITH HOLD FOR {keys}")).await?;
         loop {
-            let started = Instant::now();
-            let page = sqlx::query_scalar(AssertSqlSafe(format!("FETCH {} FROM keys", store.page_rows)))
-                .persistent(false);
-            let keys: Vec<String> = page.fetch_all(&mut *source).await?;
-            if keys.is_empty() {
+            let fetch =
+                sqlx::query_as(AssertSqlSafe(format!("FETCH {PAGE_ROWS} FROM keys"))).persistent(false);
+            let rows: Vec<(String, i32)> = fetch.fetch_all(&mut *source).await?;
+            if rows.is_empty() {
                 break;
             }
-            let mut transaction = destination.write().await?;
-            let bytes =
-                mirror(source, &mut transaction, store, &format!("[{}]", keys.join(","))).await?.bytes;
-            transaction.commit().await?;
-            progress.advance(keys.len() as u64, bytes);
-            let allowed = Duration::from_secs_f64(bytes as f64 / bytes_per_second as f64);
-            tokio::time::sleep(allowed.saturating_sub(started.elapsed())).await;
+            for keys in pages(&rows, PAGE_BYTES.min(bytes_per_second / PAGES_PER_SECOND_MIN)) {
+                let started = Instant::now();
+                let mut transaction = destination.write().await?;
+                let bytes =
+                    mirror(source, &mut transaction, store, &format!("[{}]", keys.join(","))).await?.bytes;
+                transaction.commit().await?;
+                progress.advance(keys.len() as u64, bytes);
+                let allowed = Duration::from_secs_f64(bytes as f64 / bytes_per_second as f64);
+                tokio::time::sleep(allowed.saturating_sub(started.elapsed())).await;
+            }
         }
         run(source, "CLOSE keys".into()).await?;
     }
@@ -157,7 +182,7 @@ async fn replay(
                  SELECT count(*), jsonb_agg(DISTINCT key)::text FROM page",
             )
             .bind(store.table)
-            .bind(store.page_rows)
+            .bind(PAGE_CHANGES)
             .fetch_one(&mut *snapshot)
             .await?;
             let Some(keys) = keys else { break };
@@ -173,7 +198,7 @@ async fn replay(
             }
             transaction.commit().await?;
             replayed += changes as u64;
-            if changes < store.page_rows {
+            if changes < PAGE_CHANGES {
                 break;
             }
         }
