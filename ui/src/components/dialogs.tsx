@@ -78,10 +78,8 @@ export function SheetForm({ action, onSubmit, onClose, children, ...sheet }: She
   return (
     <Sheet {...sheet} onClose={() => (edited ? setLeaving(true) : onClose())}>
       <Form onSubmit={submit.mutate} onInput={() => setEdited(true)}>
-        <SheetBody>
-          {children}
-          <ErrorNotice error={submit.error} />
-        </SheetBody>
+        <SheetBody>{children}</SheetBody>
+        <ErrorNotice error={submit.error} />
         <footer className="dialog-actions">
           <Button onClick={onClose}>Cancel</Button>
           <Button type="submit" variant="primary" busy={submit.isPending}>

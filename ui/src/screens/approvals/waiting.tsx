@@ -16,8 +16,8 @@ export function AwaitingApproval({ id, isMine }: { id: string; isMine: boolean }
       icon={Hourglass}
       action={
         <>
-          <SwitchTo as="security" />
           {approval && <Decision approval={approval} small />}
+          <SwitchTo as="security" />
         </>
       }
     >

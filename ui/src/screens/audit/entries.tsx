@@ -86,13 +86,23 @@ export function AuditTable({
   );
 }
 
+/** Nested values as one line each, such as ["home tier", "pool"]. */
+function linesOf(value: unknown, path: string[] = []): [string, string][] {
+  if (typeof value === "object" && value !== null && !Array.isArray(value)) {
+    return Object.entries(value).flatMap(([key, inner]) => linesOf(inner, [...path, key]));
+  }
+  return [[path.join(" "), typeof value === "string" ? value : value === null ? "none" : JSON.stringify(value)]];
+}
+
 function Recorded({ label, value }: { label: string; value: unknown }) {
   if (value == null) return null;
   return (
     <Fact label={label}>
-      <pre className="mono" style={{ whiteSpace: "pre-wrap" }}>
-        {JSON.stringify(value, null, 2)}
-      </pre>
+      {linesOf(value).map(([field, text]) => (
+        <p key={field}>
+          <span className="dim">{sentenceCase(field)}</span> {text}
+        </p>
+      ))}
     </Fact>
   );
 }

@@ -121,7 +121,7 @@ function Totals({ totals: { spend, forecast, queue, tenants, needing_attention }
       <Figure label="Spend this month" note={plural(spend.requests, "request")}>
         <Money amount={spend.charged} />
       </Figure>
-      <Figure label="Forecast" note="By month end, at this week’s pace">
+      <Figure label="Month-end forecast" note="At this week’s pace">
         <Money amount={forecast} />
       </Figure>
       <Figure

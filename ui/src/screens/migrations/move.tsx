@@ -11,6 +11,7 @@ import { Fact, Facts, Section } from "~/components/page";
 import { Loaded, Notice } from "~/components/states";
 import { TenantPicker, useTenant } from "~/components/tenant-picker";
 import { formatBytes, plural } from "~/format/number";
+import { useSession } from "~/shell/session";
 import { TIERS } from "../tenant/looks";
 
 const SPEEDS = [10e6, 1e6, 100e3, 10e3].map((bytes) => ({
@@ -33,7 +34,8 @@ export function Move({ tenant: initial, onClose }: { tenant?: string; onClose: (
   const navigate = useNavigate();
   const [slug, setSlug] = useState(initial);
   const [chosen, setChosen] = useState<Api["Tier"]>();
-  const [speed, setSpeed] = useState<string>();
+  // At full speed a demo tenant has moved before anyone can watch.
+  const [speed, setSpeed] = useState(useSession().session.kind === "sandbox" ? "1000000" : undefined);
   const from = useTenant(slug).data?.tier;
   const to = chosen ?? (from === "bridge" ? "silo" : "bridge");
   return (
