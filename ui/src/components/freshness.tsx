@@ -3,7 +3,7 @@ import { CloudOff, RefreshCw } from "lucide-react";
 import { useState } from "react";
 import { polled } from "~/api/control";
 import { isOutage, problemOf } from "~/api/problem";
-import { formatAge } from "~/format/time";
+import { formatAge, formatDuration } from "~/format/time";
 import { Button } from "./button";
 import { Notice } from "./states";
 import { useNow } from "./use-now";
@@ -19,7 +19,7 @@ function useFreshness() {
     .map((query) => query.state);
   const updates = states.map((state) => state.dataUpdatedAt).filter(Boolean);
   return {
-    age: updates.length > 0 ? formatAge(now - Math.min(...updates)) : undefined,
+    age: updates.length > 0 ? now - Math.min(...updates) : undefined,
     outage: states.find((state) => state.error && isOutage(state.error))?.error,
   };
 }
@@ -35,7 +35,7 @@ export function Freshness() {
   };
   return (
     <>
-      {age && <span className="small dim figure">Updated {age}</span>}
+      {age !== undefined && <span className="updated small dim figure">Updated {formatAge(age)}</span>}
       <Button variant="quiet" icon={RefreshCw} aria-label="Refresh" busy={busy} onClick={refresh} />
     </>
   );
@@ -46,7 +46,10 @@ export function StaleBanner() {
   if (!outage) return null;
   return (
     <Notice banner tone="attention" icon={CloudOff}>
-      <strong>Showing stale data{age && `, last updated ${age}`}.</strong> {problemOf(outage).message} Retrying.
+      <strong>
+        Showing stale data{age !== undefined && `, last updated ${formatDuration(age - (age % 1000) + 1000)} ago`}.
+      </strong>{" "}
+      {problemOf(outage).message} Retrying.
     </Notice>
   );
 }

@@ -67,7 +67,7 @@ export function Figure({ label, note, children }: { label: string; note?: ReactN
     <div>
       <dt className="label truncate">{label}</dt>
       <dd className="headline figure truncate">{children}</dd>
-      <dd className="small dim truncate">{note}</dd>
+      <dd className="small dim">{note}</dd>
     </div>
   );
 }
