@@ -166,6 +166,13 @@ async fn a_statement_follows_the_tenants_month_and_adds_up_from_its_events() {
         after = page["next"].as_str().map(|next| format!("&after={next}"));
     }
     assert_eq!(events.iter().map(|event| money(&event["charged"])).sum::<Decimal>(), dec("2.31"));
+    let request = finance.get(&format!("/api/requests/{}", text(&events[0]["id"]))).await.ok();
+    assert_eq!(request["events"], json!([events[0]]));
+    assert_mentions(
+        &request["explanation"],
+        "received on 1 July 2025 at 00:00:00 (Asia/Tokyo), was answered in full.",
+    );
+    assert_mentions(&request["explanation"], "0.33 USD was charged for 330000 tokens.");
     assert_eq!(column(&json!(events), "id").into_iter().collect::<std::collections::BTreeSet<_>>().len(), 7);
     assert_eq!(
         column(&finance.get("/api/tenants/acme/events?day=2025-08-01").await.ok()["items"], "charged"),
