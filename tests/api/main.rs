@@ -2,12 +2,16 @@
 
 mod apply;
 mod audit;
+mod batches;
 mod break_glass;
 mod desk;
 mod directory;
 mod faults;
+mod files;
 mod fleet;
+mod homes;
 mod keys;
+mod migrations;
 mod real_model;
 mod roles;
 mod sandbox;
