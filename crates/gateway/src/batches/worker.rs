@@ -133,7 +133,7 @@ async fn call(
 
 /// A rate limit, a full queue or an outage: nothing was charged, and waiting can help.
 fn is_temporary(refusal: &Refusal) -> bool {
-    matches!(refusal.status.as_u16(), 429 | 503) && refusal.retry.is_some()
+    matches!(refusal.status.as_u16(), 429 | 503) && refusal.retry != crate::refusal::Retry::Never
 }
 
 /// Outlasts a short outage of the tenant's home.
