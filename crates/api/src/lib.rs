@@ -10,6 +10,7 @@ mod config_file;
 pub mod directory;
 pub mod keys;
 pub mod migrations;
+pub mod organization;
 mod permissions;
 pub mod quotas;
 pub mod requests;

@@ -7,6 +7,7 @@ mod caller;
 mod files;
 mod ledger;
 mod models;
+mod organization;
 mod protocol;
 mod refusal;
 mod server;

@@ -33,6 +33,7 @@ fn router(gateway: Gateway) -> Router {
         .merge(crate::files::routes())
         .merge(crate::batches::routes())
         .merge(crate::models::routes())
+        .merge(crate::organization::routes(gateway.clone()))
         .route("/healthz", get(health))
         .fallback(async || {
             Refusal::new(
