@@ -3,7 +3,7 @@
 use bulkhead_tests::*;
 use fastrand::Rng;
 
-const CATALOG: &str = r#"
+pub const CATALOG: &str = r#"
     [[provider]]
     name = "sim"
     kind = "openai"
@@ -30,7 +30,7 @@ const CATALOG: &str = r#"
 "#;
 
 /// A valid request to each endpoint, with as many of its fields as a mutation can find.
-fn requests() -> [(&'static str, Value); 4] {
+pub fn requests() -> [(&'static str, Value); 4] {
     let schema = json!({"type": "object", "properties": {"city": {"type": "string"}}});
     let turns = json!([{"role": "user", "content": [{"type": "text", "text": "Hello"}]}]);
     let chat = json!({

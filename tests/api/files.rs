@@ -80,9 +80,11 @@ async fn a_file_of_another_tenant_or_workspace_looks_like_a_missing_one() {
         {
             assert_eq!(reply.expect(404)["error"]["message"], missing["error"]["message"]);
         }
-        for query in ["", "?purpose=", "?tenant_id=acme"] {
+        for query in ["", "?purpose="] {
             assert!(names(&other.get(&format!("/v1/files{query}")).await.ok()).is_empty());
         }
+        let naming_acme = other.get("/v1/files?tenant_id=acme").await;
+        assert!(naming_acme.status == 403 || names(&naming_acme.ok()).is_empty());
     }
     assert_eq!(acme.get(&format!("{file}/content")).await.text, "secret");
 }

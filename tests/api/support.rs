@@ -50,7 +50,7 @@ async fn a_pasted_id_leads_to_an_explanation_fit_for_the_customer() {
     }
 
     let first_hit = async |pasted: &str| {
-        let hit = support.post("/api/search", json!({"text": pasted})).await.ok()[0].take();
+        let hit = support.post("/api/search", json!({"text": pasted})).await.ok()[0].clone();
         json!([hit["kind"], hit["tenant"]])
     };
     assert_eq!(
@@ -95,7 +95,7 @@ async fn the_queues_show_who_crowds_whom_and_providers_show_whom_errors_hit() {
     };
     let watch = async {
         let crowded = async || {
-            Some(support.get("/api/queues").await.ok()["crowding"][0].take())
+            Some(support.get("/api/queues").await.ok()["crowding"][0].clone())
                 .filter(|found| found["waiting"][0]["oldest_ms"].as_i64() > Some(2000))
         };
         let crowding = eventually_some("the quiet tenant to wait", crowded).await;
@@ -120,7 +120,7 @@ async fn the_queues_show_who_crowds_whom_and_providers_show_whom_errors_hit() {
     let tries = failed["attempts"].as_array().unwrap().len();
     assert_eq!(json!([failed["outcome"], failed["attempts"][0]["status"]]), json!(["failed", 429]));
     let counted = async || {
-        Some(support.get("/api/providers").await.ok()[0].take()).filter(|sim| sim["attempts"] == 7 + tries)
+        Some(support.get("/api/providers").await.ok()[0].clone()).filter(|sim| sim["attempts"] == 7 + tries)
     };
     let sim = eventually_some("the tries to be counted", counted).await;
     assert_eq!(
