@@ -66,7 +66,9 @@ async fn set_token_issuer(
     Query(why): Query<Reason>,
     Input(issuer): Input<TokenIssuer>,
 ) -> Reply<Changed> {
-    Ok(Json(admin.store.set_token_issuer(&admin.access()?, &issuer, why.reason.as_deref()).await?))
+    let tenant = admin.access()?;
+    admin.store.require_own_audience(&tenant, &issuer).await?;
+    Ok(Json(admin.store.set_token_issuer(&tenant, &issuer, why.reason.as_deref()).await?))
 }
 
 async fn remove_token_issuer(admin: Admin) -> Reply<Changed> {

@@ -3,6 +3,7 @@
 //! Every gateway reloads a tenant's whole policy at each change, so the bounds protect its neighbours.
 
 use bulkhead_api::audit::AuditTopic;
+use bulkhead_api::keys::TokenIssuer;
 use bulkhead_api::organization::Organization;
 use bulkhead_api::{Changed, can};
 use serde_json::json;
@@ -10,7 +11,7 @@ use serde_json::json;
 use super::entries::require;
 use crate::rows::select;
 use crate::staff::TenantAccess;
-use crate::{Error, Result, Store};
+use crate::{Error, Result, Store, check};
 
 type Manager = TenantAccess<can::ManageTenants>;
 
@@ -50,6 +51,21 @@ impl Store {
         if recent >= CHANGES_PER_MINUTE_MAX {
             let message = format!("An organisation can make {CHANGES_PER_MINUTE_MAX} changes a minute.");
             return Err(Error::Throttled(message));
+        }
+        Ok(())
+    }
+
+    /// Only staff let tenants share tokens. Otherwise one could enrol a neighbour's users and draw their calls to itself.
+    pub async fn require_own_audience(&self, tenant: &Manager, wanted: &TokenIssuer) -> Result<()> {
+        let taken = sqlx::query_scalar(
+            "SELECT EXISTS (SELECT FROM token_issuers WHERE tenant_id <> $1 AND issuer = $2 AND audience = $3)",
+        );
+        let taken = taken.bind(tenant.id()).bind(check::name("issuer", &wanted.issuer)?);
+        if taken.bind(check::name("audience", &wanted.audience)?).fetch_one(&self.control).await? {
+            return Err(Error::Conflict(
+                "That issuer and audience are in use. Choose an audience of your own, or contact support."
+                    .into(),
+            ));
         }
         Ok(())
     }

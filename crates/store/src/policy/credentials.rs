@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bulkhead_domain::catalog::TenantStatus;
 use chrono::Utc;
 use serde::Deserialize;
+use serde_json::Value;
 use uuid::Uuid;
 
 use super::{Policy, Snapshot, TenantPolicy};
@@ -37,6 +38,9 @@ impl From<Error> for Denied {
 struct Claims {
     iss: String,
     sub: String,
+    /// One audience, or a list.
+    #[serde(default)]
+    aud: Value,
 }
 
 fn unauthenticated(why: &str) -> Error {
@@ -82,6 +86,8 @@ impl Policy {
                 return Err(unauthenticated("This API key has expired."));
             }
             role = Some(key.role);
+        } else if settings.issuer.is_none() {
+            return Err(gone());
         }
         if let Some(user) = identity.user_id {
             let member = settings.users.get(&user).and_then(|user| user.roles.get(&workspace));
@@ -132,7 +138,7 @@ impl Policy {
     async fn identify_token(&self, token: &str, selection: Selection<'_>) -> Result<(Uuid, Identity)> {
         // Unverified, the claims only say whose keys to check the signature against.
         let claims = jsonwebtoken::dangerous::insecure_decode::<Claims>(token);
-        let Claims { iss, sub } = claims.map_err(|_| unauthenticated("Incorrect API key."))?.claims;
+        let Claims { iss, sub, aud } = claims.map_err(|_| unauthenticated("Incorrect API key."))?.claims;
         let subject = (iss, sub);
         let candidates = self.find(|snapshot| {
             let known = snapshot.subjects.get(&subject)?.iter();
@@ -145,9 +151,23 @@ impl Policy {
             (!chosen.is_empty()).then_some(chosen)
         });
 
+        let mut candidates = candidates.await?.unwrap_or_default();
+        // A tenant that the token is not addressed to must not delay it, or fail it with an unreachable key set.
+        let audiences = aud.as_array().map_or(std::slice::from_ref(&aud), Vec::as_slice);
+        let is_addressed = |(tenant, _): &(Arc<TenantPolicy>, Uuid)| {
+            tenant
+                .settings
+                .issuer
+                .as_ref()
+                .is_some_and(|issuer| audiences.iter().any(|aud| *aud == issuer.audience))
+        };
+        if candidates.iter().any(is_addressed) {
+            candidates.retain(is_addressed);
+        }
+
         let mut verified = Vec::new();
         let mut failure = None;
-        for (tenant, user) in candidates.await?.unwrap_or_default() {
+        for (tenant, user) in candidates {
             let Some(issuer) = &tenant.settings.issuer else { continue };
             match self.key_sets.verify(token, issuer).await {
                 Ok(()) => verified.push((tenant, user)),

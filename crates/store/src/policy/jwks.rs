@@ -87,8 +87,19 @@ impl KeySets {
         Err(rejected())
     }
 
+    /// A new address also clears out those that have gone stale, so that changing issuers cannot fill memory.
+    fn at(&self, url: &str) -> Arc<KeySet> {
+        let mut sets = self.by_url.lock();
+        if !sets.contains_key(url) {
+            sets.retain(|_, set| {
+                set.tried.try_lock().map_or(true, |at| at.is_none_or(|at| at.elapsed() < TRUSTED_FOR))
+            });
+        }
+        sets.entry(url.to_owned()).or_default().clone()
+    }
+
     async fn keys(&self, url: &str, id: Option<&String>) -> Result<Vec<Arc<DecodingKey>>> {
-        let set = self.by_url.lock().entry(url.to_owned()).or_default().clone();
+        let set = self.at(url);
         if let Some(keys) = set.matching(id).filter(|keys| !keys.is_empty()) {
             return Ok(keys);
         }
