@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the outside programs that tests run Bulkhead against, once for each user, and prints where they are.
 #   sdks    a Python that has the official openai and anthropic packages
+#   oidc    a script that starts a real OpenID provider
 #   llama   llama.cpp's server and, on a second line, a small real model for it
 . "$(dirname "$0")/common.sh"
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/bulkhead
@@ -33,7 +34,21 @@ llama_server() {
   echo "$env/bin/llama-server"
 }
 
+oidc_provider() {
+  local env=$cache/oidc
+  if ! cmp -s tests/oidc/package-lock.json "$env/installed.json"; then
+    mkdir -p "$env"
+    cp tests/oidc/package.json tests/oidc/package-lock.json "$env"
+    npm --prefix "$env" ci --silent --ignore-scripts >&2
+    cp tests/oidc/package-lock.json "$env/installed.json"
+  fi
+  # Node looks for packages beside the script.
+  cmp -s tests/oidc/issuer.js "$env/issuer.js" || cp tests/oidc/issuer.js "$env"
+  echo "$env/issuer.js"
+}
+
 case $1 in
+  oidc) oidc_provider ;;
   sdks) python_with sdks ;;
   llama)
     llama_server
@@ -45,5 +60,5 @@ case $1 in
     fi
     echo "$gguf"
     ;;
-  *) fail "usage: $0 sdks|llama" ;;
+  *) fail "usage: $0 sdks|oidc|llama" ;;
 esac

@@ -15,6 +15,7 @@ step "clippy (the first time takes about 4 minutes on two cores)" cargo clippy -
 
 step "Building the programs (the first time takes about 8 minutes)" cargo build --workspace --locked --bins
 step "Installing the openai and anthropic SDKs" scripts/peers.sh sdks >/dev/null
+step "Installing an OpenID provider" scripts/peers.sh oidc >/dev/null
 skip=
 if have llama-server || conda_tool >/dev/null; then
   step "Installing llama.cpp and a small model (the first time downloads about 400 MB)" scripts/peers.sh llama >/dev/null
