@@ -134,10 +134,9 @@ async fn a_stream_has_usage_only_when_asked_and_sizes_have_limits() {
     );
 
     acme.with_header("x-padding", &"x".repeat(40_000)).chat("hello").await.expect(431);
-    let oversized = acme.request(Method::POST, "/v1/chat/completions").header("content-length", 40_000_000);
-    let oversized = oversized
-        .body(reqwest::Body::wrap_stream(futures_util::stream::pending::<std::io::Result<Vec<u8>>>()));
-    Reply::of(oversized).await.expect(413);
+    Reply::of(acme.request(Method::POST, "/v1/chat/completions").body(vec![b' '; 40 << 20]))
+        .await
+        .expect(413);
     let nested = format!(r#"{{"model": "small", "messages": {}{}}}"#, "[".repeat(5000), "]".repeat(5000));
     Reply::of(acme.request(Method::POST, "/v1/chat/completions").body(nested)).await.expect(400);
     world.sim.set(Behaviour::fault(Fault::Endless));

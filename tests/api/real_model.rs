@@ -69,7 +69,7 @@ async fn real_answers_are_charged_at_the_usage_that_llama_cpp_reports() {
     };
     let [prompt, cached, output]: [Decimal; 3] =
         ["/prompt_tokens", "/prompt_tokens_details/cached_tokens", "/completion_tokens"].map(total);
-    assert!(cached > Decimal::ZERO, "the questions share their opening");
+    assert_eq!(cached, Decimal::ZERO, "the questions share their opening, but its cache has no salt");
     // The server's own counters did not pass through the gateway.
     let metrics = llama.get("/metrics").await.text;
     let counter = |name: &str| dec(metrics.lines().find_map(|line| line.strip_prefix(name)).unwrap().trim());

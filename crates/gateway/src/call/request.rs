@@ -1,5 +1,6 @@
 //! A call as it arrives: its body, and the headers that steer it.
 
+use std::future::ready;
 use std::time::Duration;
 
 use axum::body::Body;
@@ -7,6 +8,7 @@ use axum::http::HeaderMap;
 use axum::http::header::CONTENT_LENGTH;
 use bulkhead_domain::usage::{Endpoint, Lane};
 use bytes::Bytes;
+use futures_util::StreamExt;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 
 use crate::Refusal;
@@ -15,6 +17,8 @@ use crate::upstream::FORWARDED;
 
 const BODY_BYTES_MAX: usize = 32 << 20;
 const BODY_TIMEOUT: Duration = Duration::from_secs(120);
+const DISCARD_BYTES_MAX: usize = 256 << 20;
+const DISCARD_TIMEOUT: Duration = Duration::from_secs(10);
 const INTERACTIVE_WAIT: Duration = Duration::from_secs(120);
 /// Also the longest deadline that a caller may ask for.
 const BATCH_WAIT: Duration = Duration::from_secs(3600);
@@ -92,6 +96,12 @@ async fn read_body(headers: &HeaderMap, body: Body) -> Result<Bytes, Refusal> {
     if headers.get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok())
         > Some(BODY_BYTES_MAX)
     {
+        // Closing on a client that is still sending would reset its connection before it read the reason.
+        let discard = Limited::new(body, DISCARD_BYTES_MAX)
+            .into_data_stream()
+            .take_while(|piece| ready(piece.is_ok()))
+            .count();
+        tokio::spawn(tokio::time::timeout(DISCARD_TIMEOUT, discard));
         return Err(too_large());
     }
     match tokio::time::timeout(BODY_TIMEOUT, Limited::new(body, BODY_BYTES_MAX).collect()).await {
