@@ -12,6 +12,7 @@ import { Count, Money } from "~/components/values";
 import { formatCount, plural } from "~/format/number";
 import { formatDuration } from "~/format/time";
 import { DailySpendChart, QueueAgeChart } from "../tenant/charts";
+import { TenantEditor } from "../tenant/editor";
 import { QUOTA_STATES, TIERS } from "../tenant/looks";
 import { COLUMNS } from "./columns";
 
@@ -37,6 +38,7 @@ export function FleetScreen() {
   return (
     <Page
       title="Fleet"
+      actions={<TenantEditor />}
       footer={
         <Pager
           onPrevious={offset > 0 && (() => setFilters({ offset: Math.max(offset - PAGE_SIZE, 0) }))}
@@ -104,7 +106,7 @@ export function FleetScreen() {
                 <NoMatches onClear={clearFilters} />
               ) : (
                 <Empty icon={LayoutGrid} title="No tenants yet">
-                  An operator adds the first with <code className="mono">bulkhead apply</code>.
+                  An operator adds a provider and a model in the Catalog, then the first tenant here.
                 </Empty>
               )
             }

@@ -1,5 +1,6 @@
 import type { Api } from "~/api/control";
 import type { Looks, Tone } from "~/components/badge";
+import { plural } from "~/format/number";
 
 export const TIERS: Record<Api["Tier"], { label: string; tone: Tone; help: string }> = {
   pool: { label: "Pool", tone: "neutral", help: "Shared tables, row-level security" },
@@ -41,3 +42,15 @@ export const LIMITS: Record<Api["LimitKind"], { label: string; money?: true; win
   run_seconds: { label: "Seconds per run" },
   long_slots: { label: "Slots for long contexts" },
 };
+
+export const TENANT_ROLES: Record<Api["TenantRole"], { label: string }> = {
+  member: { label: "Member" },
+  admin: { label: "Administrator" },
+};
+
+/** Lengths of time, given in hours, as options whose values are seconds. */
+export const spansOf = (lengths: number[]) =>
+  lengths.map((hours) => ({
+    value: `${hours * 3600}`,
+    label: hours < 24 ? plural(hours, "hour") : plural(hours / 24, "day"),
+  }));

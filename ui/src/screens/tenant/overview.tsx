@@ -4,6 +4,7 @@ import { useMay } from "~/api/me";
 import { Fact, Facts, Section } from "~/components/page";
 import { Instant } from "~/components/values";
 import { BudgetChart, DailySpendChart, QueueAgeChart } from "./charts";
+import { Increases } from "./increases";
 import { Quotas } from "./quotas";
 import type { TabProps } from "./tenant";
 
@@ -24,6 +25,7 @@ export function Overview({ tenant }: TabProps) {
         <BudgetChart series={series} height={180} tenant={tenant} />
       </div>
       <Quotas tenant={tenant} />
+      <Increases tenant={tenant} />
       <div className="columns">
         <QueueAgeChart series={series} height={180} />
         <Section boxed title="Home" aside="Where its content lives">

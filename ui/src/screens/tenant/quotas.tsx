@@ -7,7 +7,9 @@ import { type Column, Table, TwoLines } from "~/components/table";
 import { Absent, Count, Instant, Meter, Money } from "~/components/values";
 import { shareOf } from "~/format/money";
 import { formatPercent } from "~/format/number";
-import { sentenceCase } from "~/format/words";
+import { actionsColumn } from "../catalog/actions";
+import { isSettable } from "../catalog/limits";
+import { ownerOf, RaiseButton } from "./increases";
 import { LIMITS, QUOTA_STATES } from "./looks";
 import type { TabProps } from "./tenant";
 
@@ -17,6 +19,7 @@ const amountColumn = (header: string, field: "used" | "held" | "limit"): Column<
   header,
   width: field === "held" ? 88 : 108,
   numeric: true,
+  optional: field === "held" || undefined,
   cell: ({ kind, [field]: value }) =>
     value === null ? <Absent /> : LIMITS[kind].money ? <Money amount={value} /> : <Count value={Number(value)} />,
 });
@@ -25,11 +28,7 @@ export function Quotas({ tenant }: TabProps) {
   const columns: Column<Quota>[] = [
     {
       header: "Quota",
-      cell: ({ kind, level, owner }) => (
-        <TwoLines below={level === "tenant" ? "Whole tenant" : `${sentenceCase(level)} ${owner}`}>
-          {LIMITS[kind].label}
-        </TwoLines>
-      ),
+      cell: (quota) => <TwoLines below={ownerOf(quota)}>{LIMITS[quota.kind].label}</TwoLines>,
     },
     { header: "In use", width: 150, optional: true, cell: (quota) => <Usage quota={quota} /> },
     amountColumn("Used", "used"),
@@ -48,6 +47,10 @@ export function Quotas({ tenant }: TabProps) {
           <span className="dim">{LIMITS[kind].window ?? <Absent />}</span>
         ),
     },
+    actionsColumn(
+      80,
+      (quota) => quota.level !== "platform" && isSettable(quota.kind) && <RaiseButton tenant={tenant} quota={quota} />,
+    ),
   ];
   return (
     <Section title="Quotas" aside="Held is set aside for calls that are open now">

@@ -15,10 +15,14 @@ import { formatCount, plural } from "~/format/number";
 import { formatDuration } from "~/format/time";
 import { RequestAccessButton } from "../break-glass/request";
 import { MoveButton } from "../migrations/move";
+import { QueueLink, RequestsButton } from "../requests/links";
 import { Keys } from "./keys";
 import { ATTENTION, TIERS } from "./looks";
 import { Overview } from "./overview";
+import { Projects } from "./projects";
+import { Settings } from "./settings";
 import { Timeline } from "./timeline";
+import { Users } from "./users";
 
 export type TabProps = { tenant: Api["TenantDetail"] };
 
@@ -26,6 +30,9 @@ export type TabProps = { tenant: Api["TenantDetail"] };
 const TABS = {
   overview: { label: "Overview", Content: Overview },
   keys: { label: "Keys", Content: Keys },
+  projects: { label: "Projects", Content: Projects },
+  users: { label: "Users", Content: Users },
+  settings: { label: "Settings", Content: Settings },
   timeline: { label: "Timeline", Content: Timeline },
 } satisfies Record<string, { label: string; Content: ComponentType<TabProps> }>;
 
@@ -52,6 +59,7 @@ export function TenantScreen() {
           >
             Statement
           </Button>
+          <RequestsButton filters={{ tenant: slug }} />
           <RequestAccessButton tenant={slug}>Break glass</RequestAccessButton>
           <MoveButton tenant={slug}>Migrate</MoveButton>
         </>
@@ -83,7 +91,7 @@ function Summary({ tenant }: TabProps) {
   );
 }
 
-function Headlines({ tenant: { spend, forecast, budget, queue, tier } }: TabProps) {
+function Headlines({ tenant: { slug, spend, forecast, budget, queue, tier } }: TabProps) {
   return (
     <Figures>
       <Figure label="Spend this month" note={plural(spend.requests, "request")}>
@@ -104,7 +112,7 @@ function Headlines({ tenant: { spend, forecast, budget, queue, tier } }: TabProp
         <Money amount={forecast} />
       </Figure>
       <Figure label="Queue age" note={`${formatCount(queue.depth)} waiting, ${formatCount(queue.running)} running`}>
-        {formatDuration(queue.oldest_ms)}
+        <QueueLink tenant={slug}>{formatDuration(queue.oldest_ms)}</QueueLink>
       </Figure>
       <Figure label="Isolation tier" note={TIERS[tier].help}>
         {TIERS[tier].label}
