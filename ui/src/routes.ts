@@ -3,9 +3,14 @@ import { type ApprovalFilters, ApprovalsScreen } from "./screens/approvals/appro
 import { type AuditFilters, AuditScreen } from "./screens/audit/audit";
 import { SessionScreen } from "./screens/break-glass/session";
 import { type SessionFilters, SessionsScreen } from "./screens/break-glass/sessions";
+import { type CatalogFilters, CatalogScreen } from "./screens/catalog/catalog";
 import { type FleetFilters, FleetScreen } from "./screens/fleet/fleet";
 import { MigrationScreen } from "./screens/migrations/migration";
 import { type MigrationFilters, MigrationsScreen } from "./screens/migrations/migrations";
+import { type ProviderFilters, ProvidersScreen } from "./screens/providers/providers";
+import { type QueueFilters, QueuesScreen } from "./screens/queues/queues";
+import { RequestScreen } from "./screens/requests/request";
+import { type RequestFilters, RequestsScreen } from "./screens/requests/requests";
 import { type SpendFilters, SpendScreen } from "./screens/spend/spend";
 import { StaffScreen } from "./screens/staff/staff";
 import { type TenantFilters, TenantScreen } from "./screens/tenant/tenant";
@@ -24,6 +29,11 @@ const screen = <Filters extends object = Record<never, never>>(component: () => 
 const routeTree = root.addChildren([
   createRoute({ path: "/", ...screen<FleetFilters>(FleetScreen) }),
   createRoute({ path: "/tenants/$slug", ...screen<TenantFilters>(TenantScreen) }),
+  createRoute({ path: "/requests", ...screen<RequestFilters>(RequestsScreen) }),
+  createRoute({ path: "/requests/$id", ...screen(RequestScreen) }),
+  createRoute({ path: "/queues", ...screen<QueueFilters>(QueuesScreen) }),
+  createRoute({ path: "/providers", ...screen<ProviderFilters>(ProvidersScreen) }),
+  createRoute({ path: "/catalog", ...screen<CatalogFilters>(CatalogScreen) }),
   createRoute({ path: "/spend", ...screen<SpendFilters>(SpendScreen) }),
   createRoute({ path: "/migrations", ...screen<MigrationFilters>(MigrationsScreen) }),
   createRoute({ path: "/migrations/$id", ...screen(MigrationScreen) }),

@@ -6,6 +6,7 @@ import { Badge } from "~/components/badge";
 import { StaleBanner } from "~/components/freshness";
 import { Page, TitleContext } from "~/components/page";
 import { Empty, Failure } from "~/components/states";
+import { SearchButton } from "~/screens/search/search";
 import { Identity } from "./identity";
 import { Mark } from "./mark";
 import { entryFor, NAV, type NavEntry } from "./nav";
@@ -66,6 +67,7 @@ export function Frame() {
           )}
         </nav>
         <span className="push" />
+        <SearchButton />
         {session.kind === "sandbox" && <RoleSwitcher role={session.role} />}
         <Identity />
       </header>

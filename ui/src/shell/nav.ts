@@ -1,12 +1,16 @@
 import type { LinkProps } from "@tanstack/react-router";
 import {
+  Activity,
   ArrowRightLeft,
+  Boxes,
+  Hourglass,
   Inbox,
   KeyRound,
   LayoutGrid,
   type LucideIcon,
   ReceiptText,
   ScrollText,
+  Server,
   Users,
 } from "lucide-react";
 import type { ComponentType } from "react";
@@ -31,7 +35,11 @@ const FLEET: NavEntry = { group: "Operations", label: "Fleet", to: "/", icon: La
 /** The sidebar, in order. */
 export const NAV: NavEntry[] = [
   FLEET,
+  { group: "Operations", label: "Requests", to: "/requests", icon: Activity, ...needs("view_requests", "support") },
+  { group: "Operations", label: "Queues", to: "/queues", icon: Hourglass },
+  { group: "Operations", label: "Providers", to: "/providers", icon: Server },
   { group: "Operations", label: "Migrations", to: "/migrations", icon: ArrowRightLeft },
+  { group: "Operations", label: "Catalog", to: "/catalog", icon: Boxes },
   { group: "Finance", label: "Spend", to: "/spend", icon: ReceiptText, ...needs("view_spend", "finance") },
   { group: "Security", label: "Approvals", to: "/approvals", icon: Inbox, Count: PendingCount },
   {

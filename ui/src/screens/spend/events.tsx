@@ -1,8 +1,9 @@
 import { keepPreviousData } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
 import { ReceiptText } from "lucide-react";
 import { useState } from "react";
 import { type Api, api, type QueryOf } from "~/api/control";
-import { Badge, type Looks, StateBadge } from "~/components/badge";
+import { Badge, StateBadge } from "~/components/badge";
 import { Sheet, SheetBody } from "~/components/dialogs";
 import { Fact, Facts } from "~/components/page";
 import { Empty, Loaded } from "~/components/states";
@@ -12,16 +13,10 @@ import { Count, Id, Instant, Money } from "~/components/values";
 import { decimalsOf } from "~/format/money";
 import { formatCount } from "~/format/number";
 import { sentenceCase } from "~/format/words";
+import { OUTCOMES } from "../requests/looks";
 
 type LedgerEvent = Api["LedgerEvent"];
 type Tokens = Api["Tokens"];
-
-const OUTCOMES: Looks<Api["Outcome"]> = {
-  ok: { label: "OK", tone: "neutral" },
-  interrupted: { label: "Interrupted", tone: "attention" },
-  failed: { label: "Failed", tone: "failed" },
-  lost: { label: "Lost", tone: "failed" },
-};
 
 export function tokenColumns(total?: Tokens): Column<{ tokens: Tokens }>[] {
   const column = (header: string, count: (tokens: Tokens) => number) => ({
@@ -141,24 +136,38 @@ function EventSheet({ event, zone, onClose }: { event: LedgerEvent; zone: string
             <Outcome event={event} />
           </Fact>
           <Fact label="Project">{event.project}</Fact>
-          <Fact label="Model">{`${event.model} at ${event.provider}`}</Fact>
-          <Fact label="Price">{`Version ${event.price_version}, ${event.rate} rates`}</Fact>
-          {Object.entries(event.tokens).map(
-            ([kind, count]) =>
-              count !== 0 && (
-                <Fact key={kind} label={sentenceCase(kind)}>
-                  {formatCount(count)} <span className="dim">tokens</span>
-                </Fact>
-              ),
-          )}
-          <Fact label="Provider cost">
-            <Money amount={event.cost} decimals={decimalsOf([event.cost])} />
-          </Fact>
-          <Fact label="Charged">
-            <Money amount={event.charged} decimals={decimalsOf([event.charged])} />
+          <EventFacts event={event} />
+          <Fact label="Request">
+            <Link className="link" to="/requests/$id" params={{ id: event.corrects ?? event.id }}>
+              Open its waits, attempts and explanation
+            </Link>
           </Fact>
         </Facts>
       </SheetBody>
     </Sheet>
+  );
+}
+
+/** What an event counted, and at what price. */
+export function EventFacts({ event }: { event: LedgerEvent }) {
+  return (
+    <>
+      <Fact label="Model">{`${event.model} at ${event.provider}`}</Fact>
+      <Fact label="Price">{`Version ${event.price_version}, ${event.rate} rates`}</Fact>
+      {Object.entries(event.tokens).map(
+        ([kind, count]) =>
+          count !== 0 && (
+            <Fact key={kind} label={sentenceCase(kind)}>
+              {formatCount(count)} <span className="dim">tokens</span>
+            </Fact>
+          ),
+      )}
+      <Fact label="Provider cost">
+        <Money amount={event.cost} decimals={decimalsOf([event.cost])} />
+      </Fact>
+      <Fact label="Charged">
+        <Money amount={event.charged} decimals={decimalsOf([event.charged])} />
+      </Fact>
+    </>
   );
 }
