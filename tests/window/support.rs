@@ -120,6 +120,9 @@ async fn providers(window: &Window, world: &World, acme: &Client) {
     window.capture("providers").await;
 
     window.click("acme").await;
+    window.click("0 ms").await;
+    window.texts("table[aria-label=Queues] a", |tenants| tenants == ["acme"]).await;
+    window.click("acme").await;
     window.click("Statement").await;
     window.open_row("").await;
     window.texts("table[aria-label=Events]", |tables| tables.len() == 1).await;

@@ -1,5 +1,5 @@
 import { Link, useNavigate } from "@tanstack/react-router";
-import { Activity } from "lucide-react";
+import { Activity, ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { useUnless } from "~/api/me";
 import { Button } from "~/components/button";
@@ -23,8 +23,9 @@ export function RequestsButton({ filters, small, children = "Requests" }: Props)
 
 export function QueueLink({ tenant, children }: { tenant: string; children: ReactNode }) {
   return (
-    <Link className="link" to="/queues" search={{ tenant }} title="Open its queues">
+    <Link className="link row" to="/queues" search={{ tenant }} title="Open its queues">
       {children}
+      <ArrowRight className="dim" />
     </Link>
   );
 }

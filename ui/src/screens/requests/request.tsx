@@ -9,12 +9,12 @@ import { type Column, Table } from "~/components/table";
 import { TenantLink, useTenant } from "~/components/tenant-picker";
 import { Absent, copy, Id, Instant, Meter, Money } from "~/components/values";
 import { decimalsOf, sumOf } from "~/format/money";
-import { formatCount, formatPercent } from "~/format/number";
+import { formatCount } from "~/format/number";
 import { sentenceCase } from "~/format/words";
 import { EventFacts } from "../spend/events";
 import { LIMITS } from "../tenant/looks";
 import { RequestsButton } from "./links";
-import { Duration, LANES, OUTCOMES } from "./looks";
+import { Duration, formatRate, LANES, OUTCOMES } from "./looks";
 
 type Props = { request: Api["RequestDetail"] };
 
@@ -73,7 +73,7 @@ function Headlines({ request }: Props) {
   const share = (ms: number) => (
     <span className="row">
       <Meter used={ms / total} tone="accent" label="Share of the time" />
-      {formatPercent(ms / total)} of the time
+      {formatRate(ms / total)}
     </span>
   );
   const ran = outcome !== "refused";
