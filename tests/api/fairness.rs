@@ -29,9 +29,8 @@ fn served(world: &World) -> Vec<(char, usize)> {
 
 async fn free_slots(world: &World, slots: usize) {
     let before = served(world).len();
-    world.sim.release(slots as _);
-    eventually("the slots to fill again", async || world.sim.counts().received as usize == before + slots)
-        .await;
+    world.sim.release(slots);
+    eventually("the slots to fill again", async || world.sim.counts().received == before + slots).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -203,7 +203,7 @@ async fn holds_leases_and_the_ledger_always_balance() {
                 .unwrap();
             let first_token = Duration::from_millis(random.u64(0..30));
             world.sim.script(Behaviour {
-                output_tokens: random.u32(1..11).into(),
+                output_tokens: random.u32(1..11),
                 first_token,
                 fault,
                 ..Behaviour::default()
