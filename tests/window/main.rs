@@ -4,6 +4,8 @@ mod break_glass;
 mod changes;
 mod connection;
 mod desktop;
+mod editing;
 mod generated_types;
+mod support;
 mod tour;
 mod window;
