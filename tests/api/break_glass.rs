@@ -167,3 +167,34 @@ async fn every_session_stays_on_record_with_its_reads_and_one_closing_entry() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn one_scope_needs_no_list() {
+    let world = world_without_gateway().await;
+    let ask_for = async |scope| {
+        let request = json!({"tenant": "acme", "scopes": scope, "reason": "wrong answers", "ticket": "T-7"});
+        world.staff("support").post("/api/break-glass", request).await
+    };
+    assert_eq!(ask_for("files").await.ok()["scopes"], json!(["files"]));
+    assert_mentions(ask_for("flies").await.expect(400), "flies");
+}
+
+#[tokio::test]
+async fn an_admin_in_security_is_not_the_second_person_for_an_account_they_can_sign_in_to() {
+    let world = world_without_gateway().await;
+    let (max, _) = hire(&world, "max", &["admin", "security"]).await;
+    let (kim, kims_id) = hire(&world, "kim", &["support"]).await;
+    max.post(&format!("{}/approve", ask(&kim).await), json!({})).await.ok();
+
+    let account =
+        json!({"name": "new", "email": "new@example.com", "roles": ["support"], "password": PASSWORD});
+    max.post("/api/staff", account).await.ok();
+    max.post(&format!("/api/staff/{kims_id}/password"), json!({"password": PASSWORD})).await.ok();
+    for name in ["new", "kim"] {
+        let as_them = max.with_token(&text(&sign_in(&world, name, PASSWORD).await.ok()["token"]));
+        as_them.post("/api/me/password", json!({"current": PASSWORD, "new": "also known to max"})).await.ok();
+        let approval = format!("{}/approve", ask(&as_them).await);
+        assert_mentions(max.post(&approval, json!({})).await.expect(403), "whose password they have set");
+        world.staff("security").post(&approval, json!({})).await.ok();
+    }
+}

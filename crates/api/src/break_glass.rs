@@ -2,7 +2,8 @@
 
 use bulkhead_domain::named_enum;
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
@@ -32,11 +33,21 @@ named_enum! {
 pub struct BreakGlassRequest {
     /// The tenant's slug.
     pub tenant: String,
+    #[serde(deserialize_with = "one_or_several")]
     pub scopes: Vec<BreakGlassScope>,
     pub reason: String,
     pub ticket: String,
     /// 30 minutes by default, at most 4 hours.
     pub seconds: Option<u32>,
+}
+
+/// Takes `"files"` for `["files"]`. An untagged enum would not name a mistyped scope.
+fn one_or_several<'de, D: Deserializer<'de>>(given: D) -> Result<Vec<BreakGlassScope>, D::Error> {
+    let scopes = match Value::deserialize(given)? {
+        one @ Value::String(_) => Value::Array(vec![one]),
+        several => several,
+    };
+    serde_json::from_value(scopes).map_err(de::Error::custom)
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

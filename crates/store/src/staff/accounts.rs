@@ -280,6 +280,19 @@ pub(super) async fn write_password(
     end_unfinished(connection, actor, id).await
 }
 
+/// Whoever once set an account's password may hold it still, since they could have made any later change themselves.
+pub(super) async fn had_password_set_by(
+    connection: &mut PgConnection,
+    account: Uuid,
+    person: Uuid,
+) -> Result<bool> {
+    let set = sqlx::query_scalar(
+        "SELECT EXISTS (SELECT FROM audit
+                        WHERE object_id = $1 AND actor_id = $2 AND action IN ('create_account', 'reset_password') AND outcome = 'done')",
+    );
+    Ok(set.bind(account).bind(person).fetch_one(connection).await?)
+}
+
 async fn end_tokens(connection: &mut PgConnection, id: Uuid) -> Result<()> {
     sqlx::query("DELETE FROM staff_tokens WHERE staff_id = $1").bind(id).execute(connection).await?;
     Ok(())

@@ -9,7 +9,7 @@ use sqlx::PgConnection;
 use uuid::Uuid;
 
 pub(crate) use super::proposal::Proposal;
-use super::{Grant, Staff, TenantAccess};
+use super::{Grant, Staff, TenantAccess, accounts};
 use crate::audit::{Actor, Entry};
 use crate::rows::{Window, select};
 use crate::{Error, Result, Store, check};
@@ -288,6 +288,13 @@ impl Store {
         if [Some(requester.id), locked.account_id].contains(&Some(grant.staff_id())) {
             return Err(Error::Forbidden(
                 "Nobody decides their own request, or one about their own account.".into(),
+            ));
+        }
+        if verdict == Verdict::Approve
+            && accounts::had_password_set_by(&mut transaction, requester.id, grant.staff_id()).await?
+        {
+            return Err(Error::Forbidden(
+                "Nobody approves a request from an account whose password they have set.".into(),
             ));
         }
         locked.require_pending()?;
