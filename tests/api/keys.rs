@@ -81,6 +81,47 @@ async fn a_token_issuer_and_the_members_it_lets_in_need_approval_too() {
     assert_eq!(roles().await, ["admin"]);
     operator.put(&member, json!({"role": "member"})).await.ok();
     assert_eq!(roles().await, ["member"]);
+
+    operator.delete(path).await.ok();
+    assert_eq!(operator.put(&member, json!({"role": "admin"})).await.ok()["approval"]["state"], "pending");
+    assert_eq!(roles().await, ["member"]);
+}
+
+#[tokio::test]
+async fn a_key_that_is_revoked_or_expires_while_it_waits_is_never_made() {
+    let world = world_without_gateway().await;
+    let (operator, security) = (world.staff("operator"), world.staff("security"));
+    let first = operator.post(KEYS, json!({"name": "first"})).await.ok();
+    let path = |key: &Value| format!("{KEYS}/{}", text(&key["id"]));
+    let collect = async |key: &Value| operator.post(&format!("{}/collect", path(key)), json!({})).await;
+
+    let pending = operator.post(KEYS, json!({"name": "pending"})).await.ok();
+    world.apply("[[tenant]]\nslug = \"beta\"\nname = \"Beta\"").await;
+    operator.delete(&path(&pending).replace("acme", "beta")).await.expect(404);
+    operator.delete(&path(&pending)).await.ok();
+    assert_mentions(approve(&world, &pending).await.expect(409), "withdrawn");
+
+    let approved = operator.post(KEYS, json!({"name": "approved"})).await.ok();
+    approve(&world, &approved).await.ok();
+    for _ in 0..2 {
+        security.delete(&path(&approved)).await.ok();
+    }
+    collect(&approved).await.expect(409);
+    assert_eq!(trail(&world, "action=withdraw").await.len(), 2);
+
+    let (end, brief) = loop {
+        let end = chrono::Utc::now() + chrono::TimeDelta::seconds(1);
+        let rotation = json!({"overlap_seconds": 0, "expires_at": end});
+        let reply = operator.post(&format!("{}/rotate", path(&first)), rotation).await;
+        // On a busy machine the second can be over before the request is read.
+        if !reply.text.contains("in the past") {
+            break (end, reply.ok());
+        }
+    };
+    approve(&world, &brief).await.ok();
+    tokio::time::sleep((end - chrono::Utc::now()).to_std().unwrap_or_default()).await;
+    assert_mentions(collect(&brief).await.expect(409), "expiry passed");
+    assert_eq!(column(&operator.get(KEYS).await.ok()["items"], "state"), ["active"]);
 }
 
 #[tokio::test]

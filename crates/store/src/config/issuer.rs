@@ -26,6 +26,14 @@ pub(crate) async fn read_token_issuer(
         .await
 }
 
+/// Stays true after a removal, which needs no approval and which the tenant is likely to undo.
+pub(super) async fn has_had_issuer(connection: &mut PgConnection, tenant: Uuid) -> Result<bool> {
+    let had = sqlx::query_scalar(
+        "SELECT EXISTS (SELECT FROM audit WHERE tenant_id = $1 AND action = 'set_token_issuer' AND outcome = 'done')",
+    );
+    Ok(had.bind(tenant).fetch_one(connection).await?)
+}
+
 pub(crate) async fn write_token_issuer(
     connection: &mut PgConnection,
     tenant: &Manager,

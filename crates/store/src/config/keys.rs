@@ -63,6 +63,22 @@ async fn lock(connection: &mut PgConnection, tenant: Uuid, id: Uuid) -> Result<A
     key.await?.ok_or_else(|| Error::NotFound("The key".into()))
 }
 
+/// Withdraws the request for a key that is not made yet. False if the key never needed approval.
+async fn withdraw_order(
+    connection: &mut PgConnection,
+    tenant: &TenantAccess<can::RevokeKeys>,
+    id: Uuid,
+) -> Result<bool> {
+    let ordered = sqlx::query_scalar(
+        "SELECT EXISTS (SELECT FROM approvals WHERE tenant_id = $1 AND id = $2 AND kind = 'key')",
+    );
+    let ordered = ordered.bind(tenant.id()).bind(id).fetch_one(&mut *connection).await?;
+    if ordered {
+        approvals::withdraw_pending(connection, id, tenant.actor()).await?;
+    }
+    Ok(ordered)
+}
+
 fn require_active(key: &ApiKey) -> Result<()> {
     match key.state {
         KeyState::Active => Ok(()),
@@ -133,13 +149,17 @@ impl Store {
         let Proposal::Key(order) = locked.proposal(self, &mut transaction).await? else {
             return Err(nothing());
         };
+        // A rotation would otherwise end a working key in favour of a dead one.
+        if order.expires_at.is_some_and(|end| end <= Utc::now()) {
+            return Err(Error::Conflict("The key's expiry passed while it waited. Ask for another.".into()));
+        }
         locked.mark_collected(&mut transaction).await?;
         let issued = self.make_key(&mut transaction, tenant, id, &order, approval.reason.as_deref()).await?;
         transaction.commit().await?;
         Ok(issued)
     }
 
-    /// Revoking a key twice changes nothing.
+    /// A key that awaits approval or collection is never made. Revoking a key twice changes nothing.
     pub async fn revoke_key(
         &self,
         tenant: &TenantAccess<can::RevokeKeys>,
@@ -148,8 +168,12 @@ impl Store {
     ) -> Result<Changed> {
         let reason = check::reason(reason)?;
         let mut transaction = self.control.begin().await?;
-        let key = lock(&mut transaction, tenant.id(), id).await?;
-        if key.state != KeyState::Revoked {
+        let ordered = withdraw_order(&mut transaction, tenant, id).await?;
+        let key = match lock(&mut transaction, tenant.id(), id).await {
+            Err(Error::NotFound(_)) if ordered => None,
+            key => Some(key?),
+        };
+        if let Some(key) = key.filter(|key| key.state != KeyState::Revoked) {
             sqlx::query("UPDATE api_keys SET revoked_at = now() WHERE id = $1")
                 .bind(id)
                 .execute(&mut *transaction)

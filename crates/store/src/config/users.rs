@@ -11,7 +11,8 @@ use sqlx::PgConnection;
 use sqlx::types::Json;
 use uuid::Uuid;
 
-use super::{read_token_issuer, workspaces};
+use super::issuer::has_had_issuer;
+use super::workspaces;
 use crate::rows::{Window, select};
 use crate::staff::TenantAccess;
 use crate::staff::approvals::{Proposal, Request};
@@ -185,9 +186,7 @@ impl Store {
         let mut transaction = self.control.begin().await?;
         let (subject, place, before) = standing(&mut transaction, tenant, workspace, user).await?;
         let widens = before.and_then(|role| role.parse().ok()) < Some(wanted.role);
-        let approval = if tenant.is_staff()
-            && widens
-            && read_token_issuer(&mut *transaction, tenant.id()).await?.is_some()
+        let approval = if tenant.is_staff() && widens && has_had_issuer(&mut transaction, tenant.id()).await?
         {
             let summary = format!("give {subject} the role {} in {place}", wanted.role);
             let request = Request::new(Proposal::Membership(member), summary, reason).about(tenant);
