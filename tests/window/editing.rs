@@ -11,7 +11,7 @@ async fn fill(window: &Window, fields: &[(&str, &str)]) {
     }
 }
 
-/// Presses a dialog's button, and waits for the server to accept it.
+/// Presses a dialog's button, and waits for it to close, which a refusal would prevent.
 async fn submit(window: &Window, action: &str) {
     window.click(action).await;
     window.texts(".sheet, .modal", <[String]>::is_empty).await;
@@ -73,6 +73,11 @@ async fn build_tenant(operator: &Window) -> String {
     operator.see("4 concurrent calls").await;
     operator.capture("tenant-projects").await;
 
+    operator.click("New workspace").await;
+    operator.fill("Name", "labs").await;
+    submit(operator, "Create workspace").await;
+    operator.see("Workspace labs").await;
+
     operator.click("Users").await;
     operator.click("New user").await;
     operator.fill("Subject", "ada").await;
@@ -116,7 +121,23 @@ async fn edit_without_loss(operator: &Window, world: &World) {
     acme["name"] = json!("Acme GmbH");
     assert_eq!(tenant().await, acme);
 
+    let mut catalog = api.get("/api/config").await.ok();
     operator.click("Catalog").await;
+    operator.click_in_row("local", "Edit").await;
+    operator.fill("Calls at once", "8").await;
+    submit(operator, "Save provider").await;
+    operator.click("Plans").await;
+    operator.click_in_row("team", "Edit").await;
+    operator.fill("Weight", "3").await;
+    submit(operator, "Save plan").await;
+    operator.click_in_row("team", "Delete").await;
+    operator.click("Delete plan").await;
+    operator.see("tenants are on it").await;
+    submit(operator, "Cancel").await;
+    catalog["providers"][0]["settings"]["max_concurrency"] = json!(8);
+    catalog["plans"][0]["settings"]["weight"] = json!(3);
+    assert_eq!(api.get("/api/config").await.ok(), catalog);
+
     operator.click("Models").await;
     operator.see("Version 2").await;
     operator.click_in_row("small", "Edit").await;

@@ -67,6 +67,7 @@ export function Models({ catalog }: CatalogProps) {
     },
     actionsColumn(152, ({ settings, prices }) => (
       <>
+        <ModelEditor catalog={catalog} stored={settings} />
         {prices.length === 0 && (
           <DeleteButton
             needs="configure"
@@ -76,7 +77,6 @@ export function Models({ catalog }: CatalogProps) {
             onDelete={() => control.DELETE("/api/models/{name}", { params: { path: { name: settings.name } } })}
           />
         )}
-        <ModelEditor catalog={catalog} stored={settings} />
       </>
     )),
   ];
@@ -179,7 +179,7 @@ function ModelFields({ catalog, stored }: EditorProps) {
       <Group title="Price" help={`What tenants are charged, in ${currency} per million tokens. Calls need a price.`}>
         <TariffFields name="price" stored={stored?.price} />
       </Group>
-      <Group title="Cost" help="What the provider charges you. Blank is zero.">
+      <Group title="Cost" help="What the provider charges you. Zero if all are blank.">
         <TariffFields name="cost" stored={stored?.cost} />
       </Group>
       <OptionalField

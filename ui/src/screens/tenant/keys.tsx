@@ -44,6 +44,7 @@ export function Keys({ tenant }: TabProps) {
     },
     {
       header: "Issued",
+      optional: true,
       cell: (key) => (
         <TwoLines below={`by ${key.issued_by?.name ?? "the tenant"}`}>
           <Age at={key.created_at} />
