@@ -27,7 +27,7 @@ async fn one_person_can_try_everything_in_the_sandbox() {
 
     fleet(&window, &api).await;
     window.click(&story("noisy_neighbour")).await;
-    window.see("Slow queue").await;
+    flagged(&window, "Slow queue").await;
     window.click(&story("budget")).await;
     tenant(&window).await;
     window.click(&story("spike")).await;
@@ -57,13 +57,24 @@ async fn switch_to(window: &Window, role: &str) {
     window.texts("[aria-label='Switch role']", |labels| labels == [format!("Role{role}")]).await;
 }
 
+/// On the tenant's own page: the fleet shows the same words.
+async fn flagged(window: &Window, flag: &str) {
+    window.texts(".page-header .badge", |flags| flags.iter().any(|shown| shown == flag)).await;
+}
+
 async fn fleet(window: &Window, api: &Client) {
     const NAMES: &str = "tbody td:first-child a";
     let names = async |query: &str| -> Vec<String> {
         let fleet = api.get(&format!("/api/tenants?{query}")).await.ok();
         fleet["items"].as_array().unwrap().iter().map(|row| row["name"].as_str().unwrap().into()).collect()
     };
-    window.see("Slow queue").await;
+    for (name, flag) in
+        [("Crawlwright", "Slow queue"), ("Marrowfield", "Budget nearly spent"), ("Quillon", "Spend spike")]
+    {
+        window
+            .texts("tbody tr", |rows| rows.iter().any(|row| row.contains(name) && row.contains(flag)))
+            .await;
+    }
     window.capture("fleet").await;
 
     let by_name = names("sort=name").await;
@@ -78,7 +89,7 @@ async fn fleet(window: &Window, api: &Client) {
 }
 
 async fn tenant(window: &Window) {
-    window.see("Budget nearly spent").await;
+    flagged(window, "Budget nearly spent").await;
     window.see("Monthly budget").await;
     window.capture("tenant").await;
     window.hover("[role=img][aria-label='Spend per day']").await;
@@ -93,6 +104,7 @@ async fn tenant(window: &Window) {
 }
 
 async fn spend(window: &Window) {
+    window.texts("h1", |titles| titles == ["Spend"]).await;
     window.open_row("$").await;
     window.texts("table[aria-label=Events] tbody tr", |events| !events.is_empty()).await;
     window.capture("spend").await;

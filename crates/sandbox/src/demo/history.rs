@@ -17,6 +17,8 @@ pub const HISTORY_DAYS: i64 = 90;
 const STRETCH: TimeDelta = TimeDelta::days(10);
 /// Small calls are recorded only this far back: enough to fill the charts of queues.
 const SMALL_CALLS_SPAN: TimeDelta = TimeDelta::hours(2);
+/// Short enough that no minute lacks one of the noisy tenant's.
+const SECONDS_BETWEEN_SMALL_CALLS: i64 = 4;
 
 pub async fn fill(store: &Store, state: &mut State, now: DateTime<Utc>) -> Result<()> {
     let earliest = now - TimeDelta::days(HISTORY_DAYS);
@@ -110,7 +112,7 @@ fn small_calls(from: DateTime<Utc>, to: DateTime<Utc>, random: &mut Rng) -> Vec<
             _ => (neighbour, EVERYDAY_MODEL, random.u32(0..10)),
         };
         let tokens = Tokens { input: random.i64(20..200), output: random.i64(20..80), ..Tokens::default() };
-        let (at, provider_ms) = (within(from, to, random), random.u32(500..2_500));
+        let at = from + TimeDelta::seconds(index * SECONDS_BETWEEN_SMALL_CALLS);
         PastCall {
             tenant: tenant.slug.into(),
             project: "default".into(),
@@ -118,8 +120,8 @@ fn small_calls(from: DateTime<Utc>, to: DateTime<Utc>, random: &mut Rng) -> Vec<
             at,
             tokens,
             queue_ms,
-            provider_ms,
+            provider_ms: random.u32(500..2_500),
         }
     };
-    (0..(to - from).num_seconds() / 4).map(call).collect()
+    (0..(to - from).num_seconds() / SECONDS_BETWEEN_SMALL_CALLS).map(call).collect()
 }
