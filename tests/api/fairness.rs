@@ -80,3 +80,49 @@ async fn long_contexts_leave_a_slot_free_and_the_batch_lane_gives_way() {
         call.await.unwrap().ok();
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_backlog_that_cannot_start_keeps_no_slots_from_another_gateway() {
+    let world = four_slots().await;
+    let other = world.start_gateway().await;
+    let (narrow, wide) =
+        (world.tenant("narrow", "limits = { concurrency = 1 }").await, world.tenant("wide", "").await);
+    let mut calls: Vec<_> =
+        (0..20).map(|_| in_background(&narrow.via(&world.gateway()), json!({}))).collect();
+    until_waiting(&world, "narrow", 19).await;
+    calls.extend((0..9).map(|_| in_background(&wide.via(&other), json!({}))));
+    eventually("every slot to be in use", async || world.sim.counts().running == 4).await;
+    world.sim.resume();
+    for call in calls {
+        call.await.unwrap().ok();
+    }
+}
+
+#[tokio::test]
+async fn a_call_that_fails_over_does_not_queue_behind_one_waiting_for_its_hold() {
+    let world = World::start().await;
+    let provider = "[[provider]]\nname = 'spare'\nkind = 'openai'\nbase_url = '{sim}'\nmax_concurrency = 1\n";
+    let model = |name, route| {
+        format!(
+            "[[model]]\nname = '{name}'\n{route}\nmax_output_tokens = 9\nprice = {{ input = '1', output = '1' }}\n"
+        )
+    };
+    let models = model("only", "provider = 'spare'")
+        + &model("both", "provider = 'sim'\nfallbacks = [{ provider = 'spare' }]");
+    world.apply(&format!("{provider}{models}")).await;
+    let (acme, other) =
+        (world.tenant("acme", "limits = { concurrency = 1 }").await, world.tenant("other", "").await);
+    world.sim.pause();
+    let mut calls = vec![in_background(&other, json!({"model": "only"}))];
+    eventually("the spare provider to be full", async || world.sim.counts().running == 1).await;
+    calls.push(in_background(&acme, json!({"model": "only"})));
+    until_waiting(&world, "acme", 1).await;
+    world.sim.script(Behaviour::fault(Fault::Garbage));
+    calls.push(in_background(&acme, json!({"model": "both"})));
+    eventually("the later call to take the tenant's one place", async || world.sim.counts().received == 2)
+        .await;
+    world.sim.resume();
+    for call in calls {
+        call.await.unwrap().ok();
+    }
+}

@@ -121,6 +121,14 @@ async fn only_a_critical_project_spends_the_plans_grace() {
         world.tenant("acme", "plan = \"gold\"\n[[tenant.project]]\nname = \"pager\"\ncritical = true").await;
     let pager = world.key("acme", json!({"name": "pager", "project": "pager"})).await;
     assert_eq!((race(&world, &acme, 9).await, race(&world, &pager, 9).await), (3, 2));
+
+    let beta =
+        world.tenant("beta", "plan = \"gold\"\n[[tenant.project]]\nname = \"pager\"\ncritical = true").await;
+    let pager = world.key("beta", json!({"name": "pager", "project": "pager"})).await;
+    assert_eq!(
+        (race(&world, &beta, 1).await, race(&world, &pager, 2).await, race(&world, &beta, 9).await),
+        (1, 2, 0)
+    );
 }
 
 #[tokio::test]

@@ -176,3 +176,26 @@ async fn an_answer_that_cannot_be_recorded_is_withheld_and_its_charge_reversed()
         (dec("0"), dec("0.05"))
     );
 }
+
+#[tokio::test]
+async fn a_gateway_paused_past_its_lease_records_cost_but_no_charge() {
+    let world = dimes::world(Setup { gateways: 2, ..Setup::default() }).await;
+    let acme = world.tenant("acme", r#"limits = { monthly_budget = "0.10" }"#).await;
+    let [paused, other] = &world.gateways()[..] else { panic!("two gateways") };
+    world.sim.pause();
+    let slow = in_background(&acme.via(paused), json!({"model": "dime"}));
+    eventually("the call to be journalled", async || {
+        world.scalar::<i64>("SELECT count(*) FROM open_calls").await == 1
+    })
+    .await;
+    paused.signal(libc::SIGSTOP);
+    world.sim.resume();
+    call(&acme.via(other)).await.ok();
+    paused.signal(libc::SIGCONT);
+    slow.await.unwrap().ok();
+    assert_eq!(events(&world, 3).await[2]["kind"], "late_cost");
+    assert_eq!(
+        (balanced(&world, "acme").await, money(&world.spend("acme").await["cost"])),
+        (dec("0.10"), dec("0.10"))
+    );
+}

@@ -99,6 +99,8 @@ async fn fields_that_reach_state_at_the_provider_are_refused() {
         with_part(json!({"type": "file", "file": {"file_id": "file-1"}})),
         with_part(json!({"type": "image_url", "image_url": {"url": "file:///picture.png"}})),
         json!({"messages": [{"role": "assistant", "audio": {"id": "audio-1"}}]}),
+        with_part(json!({"type": "image_url", "image_url": null, "uuid": "doc-1"})),
+        with_part(json!({"type": "text", "text": "", "video_url": {"url": "https://example.com/a"}})),
         json!({"id_slot": 0}),
         json!({"n_predict": 9999}),
         json!({"service_tier": "priority"}),
@@ -116,6 +118,14 @@ async fn fields_that_reach_state_at_the_provider_are_refused() {
         assert_eq!(acme.post("/v1/responses", body).await.expect(400)["error"]["param"], field);
     }
     assert_eq!(world.sim.counts().received, 0);
+    let call = json!({"type": "function_call", "id": "fc_1", "call_id": "c", "name": "f", "arguments": "{}"});
+    let replay = json!([{"type": "reasoning", "id": "rs_1"}, call, {"type": "function_call_output", "call_id": "c", "output": "4"}]);
+    acme.post("/v1/responses", json!({"model": "small", "input": replay})).await.ok();
+    let sent = world.sim.requests()[0].body["input"].to_string();
+    assert!(
+        !sent.contains("rs_1") && !sent.contains("fc_1") && sent.contains("function_call_output"),
+        "{sent}"
+    );
     let own = json!({"name": "open", "parameters": {"type": "object", "properties": {"file_id": {"type": "string"}}}});
     acme.chat_with(json!({"tools": [{"type": "function", "function": own}]})).await.ok();
 }

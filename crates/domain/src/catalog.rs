@@ -19,9 +19,9 @@ named_enum! {
 }
 
 named_enum! {
-    /// Which fields a provider of kind `openai` understands.
+    /// Whether a provider is its vendor's own service, or a server that speaks the same protocol.
     pub enum Dialect {
-        /// Only OpenAI's own fields.
+        /// The vendor's own: it takes no other fields, and may fetch media URLs.
         Openai,
         /// vLLM, Ollama, llama.cpp and the like: `max_tokens`, and their own prompt-cache fields.
         Compatible,

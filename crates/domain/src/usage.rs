@@ -42,6 +42,8 @@ named_enum! {
         Call,
         /// Takes back the charge of a call whose client got an error in place of its ending.
         Reversal,
+        /// The rest of the cost of a call that was recorded as lost, but then ended.
+        LateCost,
     }
 }
 

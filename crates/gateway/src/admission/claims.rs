@@ -19,6 +19,17 @@ pub struct Claim {
     pub amount: Decimal,
 }
 
+impl Claim {
+    /// A budget that the call's charge must fit in.
+    pub fn binds_charge(&self) -> bool {
+        self.key.kind.is_budget() && !self.amount.is_zero()
+    }
+
+    pub fn is_slot(&self) -> bool {
+        !self.key.kind.is_budget() && !self.key.kind.is_rate()
+    }
+}
+
 /// A limit with no room for a claim.
 #[derive(Debug)]
 pub struct Shortfall {
@@ -49,7 +60,11 @@ pub fn on_limits(context: &TenantContext, at: DateTime<Utc>, charge: Money, toke
             let claim =
                 |kind, limit| Claim { key: AccountKey::new(scope, kind, today), level, limit, amount };
             match context.grace().filter(|_| (level, kind) == (Level::Tenant, LimitKind::MonthlyBudget)) {
-                Some((grace, true)) => claims.push(claim(LimitKind::GraceBudget, limit + grace)),
+                // A critical call holds nothing of the plain budget, but its charge still counts there.
+                Some((grace, true)) => claims.extend([
+                    Claim { amount: Decimal::ZERO, ..claim(kind, limit) },
+                    claim(LimitKind::GraceBudget, limit + grace),
+                ]),
                 Some((grace, false)) => {
                     claims.extend([claim(kind, limit), claim(LimitKind::GraceBudget, limit + grace)])
                 }

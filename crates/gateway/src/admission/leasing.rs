@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use bulkhead_domain::account::{Account, AccountKey, Demand, LeaseRequest};
+use bulkhead_domain::limits::Level;
 use rust_decimal::Decimal;
 
 use super::Admission;
@@ -22,13 +23,24 @@ impl State {
         let (now_ms, mut demands) = (self.now_ms(), HashMap::<AccountKey, Demand>::new());
         for (id, length) in self.heads().collect::<Vec<_>>() {
             let call = &self.calls[&id];
+            let mut open_slots = Vec::new();
             for claim in &call.pending {
-                account(&mut self.accounts, claim, now_ms);
-                let is_slots = !claim.key.kind.is_budget() && !claim.key.kind.is_rate();
-                let calls = if is_slots { length } else { length.min(CALLS_AHEAD_MAX) };
+                let account = account(&mut self.accounts, claim, now_ms);
+                open_slots.extend(claim.is_slot().then(|| (claim, account.limit() - account.held())));
+            }
+            // Asking for more than could start would keep it from other gateways: a line at its own limit needs no provider yet.
+            let is_at_own_limit =
+                open_slots.iter().any(|(claim, open)| claim.level != Level::Provider && *open < Decimal::ONE);
+            for claim in
+                call.pending.iter().filter(|claim| !is_at_own_limit || claim.level != Level::Provider)
+            {
+                let calls = Decimal::from(if claim.is_slot() { length } else { length.min(CALLS_AHEAD_MAX) });
+                let elsewhere =
+                    open_slots.iter().filter(|(other, _)| other.key != claim.key).map(|(_, open)| *open);
+                let calls = elsewhere.fold(calls, Decimal::min).max(Decimal::ONE);
                 let demand =
                     demands.entry(claim.key).or_insert(Demand { least: claim.amount, ..Demand::default() });
-                demand.total += claim.amount * Decimal::from(calls);
+                demand.total += claim.amount * calls;
                 demand.least = demand.least.min(claim.amount);
                 demand.most = demand.most.max(claim.amount);
                 demand.waited_ms = demand.waited_ms.max(Some(call.since.elapsed().as_millis() as u64));

@@ -96,6 +96,7 @@ impl Admission {
             applicant,
             since: Instant::now(),
             station: 0,
+            is_resuming: false,
             pending,
             held,
             waiter: None,
@@ -169,7 +170,7 @@ impl Ticket {
     pub fn budget_claims(&self, more: Money) -> Vec<Claim> {
         self.admission.with(|state| {
             let held = state.calls.get(&self.id).into_iter().flat_map(|call| &call.held);
-            held.filter(|claim| claim.key.kind.is_budget())
+            held.filter(|claim| claim.binds_charge())
                 .map(|claim| Claim { amount: more.0, ..*claim })
                 .collect()
         })
@@ -179,7 +180,7 @@ impl Ticket {
     pub fn hold_what_is_free(&self, more: Money) -> Money {
         self.admission.with(|State { calls, accounts, .. }| {
             let Some(call) = calls.get_mut(&self.id) else { return Money::ZERO };
-            let budgets: Vec<_> = call.held.iter_mut().filter(|claim| claim.key.kind.is_budget()).collect();
+            let budgets: Vec<_> = call.held.iter_mut().filter(|claim| claim.binds_charge()).collect();
             let free = budgets
                 .iter()
                 .map(|claim| accounts.get(&claim.key).map_or(Decimal::ZERO, |account| account.free()));

@@ -26,13 +26,15 @@ const WAITING_BYTES_PER_TENANT_MAX: usize = 128 << 20;
 const BATCH_TURN: u64 = 10;
 
 pub type CallId = u64;
-/// Project, user, and whether the context is long: calls in one line are bound by the same limits.
-type Line = (Uuid, Option<Uuid>, bool);
+/// Project, user, whether the context is long, and whether the call is resuming: calls in one line wait for the same limits.
+type Line = (Uuid, Option<Uuid>, bool, bool);
 
 pub struct Call {
     pub applicant: Applicant,
     pub since: Instant,
     pub station: usize,
+    /// It queued again with its limits held, so it must not stand behind a call that waits for those.
+    pub is_resuming: bool,
     pub pending: Vec<Claim>,
     pub held: Vec<Claim>,
     pub waiter: Option<oneshot::Sender<Result<Admitted, Stopped>>>,
@@ -43,7 +45,12 @@ pub struct Call {
 
 impl Call {
     fn line(&self) -> Line {
-        (self.applicant.identity.project_id, self.applicant.identity.user_id, self.applicant.is_long)
+        (
+            self.applicant.identity.project_id,
+            self.applicant.identity.user_id,
+            self.applicant.is_long,
+            self.is_resuming,
+        )
     }
 }
 
@@ -187,7 +194,7 @@ impl State {
         for claim in &claims {
             account(&mut self.accounts, claim, now_ms).touch(claim.limit, now_ms);
         }
-        (call.station, call.pending) = (station, claims);
+        (call.station, call.pending, call.is_resuming) = (station, claims, !call.held.is_empty());
         if let Judgement::Refuse(shortfall) = judge(call, &mut self.accounts, &mut self.wants_leases, now_ms)
         {
             return drop(waiter.send(Err(Stopped::Spent(shortfall))));

@@ -50,9 +50,12 @@ impl Call<'_> {
 
         match answer {
             Answer::Whole(bytes) => {
-                let has_left = self.reply.as_ref().is_none_or(|reply| reply.is_closed());
                 if !settlement
-                    .close(self, Some(&meter), if has_left { Outcome::Interrupted } else { Outcome::Ok })
+                    .close(
+                        self,
+                        Some(&meter),
+                        if self.has_left() { Outcome::Interrupted } else { Outcome::Ok },
+                    )
                     .await
                 {
                     return Err(unrecorded().on_record());
@@ -109,8 +112,7 @@ impl Call<'_> {
                 error: Some(failure.cause.into()),
             });
 
-            let has_left = self.reply.as_ref().is_none_or(|reply| reply.is_closed());
-            if has_left || failure.is_callers_fault() {
+            if self.has_left() || failure.is_callers_fault() {
                 return Err((failure.refusal(), None));
             } else if let Some(fallback) = fallbacks.next() {
                 settlement.ticket.leave_provider(0);
@@ -132,6 +134,9 @@ impl Call<'_> {
                     Some(delay) => tokio::time::sleep(delay).await,
                     None => return Err((failure.refusal(), None)),
                 }
+            }
+            if self.has_left() {
+                return Err((failure.refusal(), None));
             }
         }
     }
@@ -185,6 +190,10 @@ impl Call<'_> {
             }
         };
         self.gateway.0.cut_off.run_until_cancelled(relay).await.unwrap_or_else(|| Err(stopping()))
+    }
+
+    fn has_left(&self) -> bool {
+        self.reply.as_ref().is_none_or(|reply| reply.is_closed())
     }
 
     fn respond(&mut self, admitted: Admitted, content_type: &'static str, body: axum::body::Body) {

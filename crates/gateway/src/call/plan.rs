@@ -75,11 +75,7 @@ impl Plan {
             return Err(refuse("invalid_request", &format!("is served only through {other}")));
         }
         // A self-hosted server would fetch the address from inside the company's network.
-        routes.retain(|route| {
-            !body.findings.has_remote_media
-                || body.endpoint == Endpoint::Messages
-                || route.provider.dialect == Dialect::Openai
-        });
+        routes.retain(|route| !body.findings.has_remote_media || route.provider.dialect == Dialect::Openai);
         if routes.is_empty() {
             return Err(refuse("invalid_request", "does not fetch media; send it as a data: URL"));
         }

@@ -92,6 +92,10 @@ impl Settlement {
         if event.queue_ms > 0 {
             event.waited_for = self.ticket.waited_for().map(|(level, kind)| format!("{level}:{kind}"));
         }
+        // We cut it short and told the client to try again, so the cost is ours.
+        if outcome != Outcome::Ok && call.gateway.0.cut_off.is_cancelled() {
+            event.charge = Money::ZERO;
+        }
         if event.charge > self.hold {
             event.charge = self.hold + self.cover(event.charge - self.hold).await;
         }

@@ -13,7 +13,9 @@ use crate::Refusal;
 const OPAQUE: [&str; 7] =
     ["parameters", "input_schema", "output_schema", "input_examples", "arguments", "input", "format"];
 
-const STATE: [&str; 12] = [
+/// `uuid` is vLLM's key for media that it has seen before, from any caller.
+const STATE: [&str; 13] = [
+    "uuid",
     "file_id",
     "file_ids",
     "container",
@@ -26,6 +28,18 @@ const STATE: [&str; 12] = [
     "encrypted_content",
     "audio",
     "tools",
+];
+
+/// vLLM acts on these keys whatever the part's type says.
+const UNPRICED: [&str; 8] = [
+    "video_url",
+    "audio_url",
+    "input_audio",
+    "image_embeds",
+    "audio_embeds",
+    "video_embeds",
+    "prompt_embeds",
+    "image_pil",
 ];
 
 const IMAGES: [&str; 3] = ["image_url", "input_image", "image"];
@@ -207,6 +221,9 @@ impl<'de> Visitor<'de> for Walk<'_> {
                 (_, Seen::Null) => {}
                 (_, Seen::Type(name)) => kind = Some(name),
                 (key, _) if STATE.contains(&key) => return Err(self.findings.refuse(stateful(key))),
+                (key, _) if UNPRICED.contains(&key) => {
+                    return Err(self.findings.refuse(Refusal::invalid(format!("{key} is not supported."))));
+                }
                 ("id", _) => has_id = true,
                 ("content", _) => has_content = true,
                 ("data", Seen::Text(bytes)) => data_bytes = bytes,

@@ -63,7 +63,8 @@ impl Body<'_> {
                 let mut metadata: Object<'_> = self.fields.get("metadata").ok().flatten().unwrap_or_default();
                 label(&mut metadata, "user_id", salt);
                 fields.set_json("metadata", metadata.to_json());
-                self.findings.asks_for_caching
+                // A self-hosted server caches without being asked.
+                self.findings.asks_for_caching || provider.dialect == Dialect::Compatible
             }
             (_, Dialect::Compatible) => {
                 label(fields, "prompt_cache_key", salt);

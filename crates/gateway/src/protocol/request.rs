@@ -137,12 +137,29 @@ fn screen(fields: &mut Object<'_>, endpoint: Endpoint) -> Result<(), Refusal> {
     Ok(())
 }
 
+/// SDK loops send a response's output back as input. Its reasoning items are references to the provider's state, so they
+/// are left out, and with them the ids that tie other items to them. `None` when there is nothing to leave out.
+fn without_reasoning(input: &str) -> Option<String> {
+    memchr::memmem::find(input.as_bytes(), b"\"reasoning\"")?;
+    let mut items: Vec<Object<'_>> = serde_json::from_str(input).ok()?;
+    items.retain(|item| item.json("type") != Some("\"reasoning\""));
+    for item in items.iter_mut().filter(|item| item.json("content").or(item.json("call_id")).is_some()) {
+        item.remove("id");
+    }
+    Some(format!("[{}]", items.iter().map(Object::to_json).collect::<Vec<_>>().join(",")))
+}
+
 impl<'a> Body<'a> {
     pub fn read(endpoint: Endpoint, bytes: &'a [u8]) -> Result<Self, Refusal> {
         let mut fields: Object<'a> = serde_json::from_slice(bytes).map_err(|error| {
             Refusal::invalid("The body is not a valid JSON object.").quoting(&error.to_string())
         })?;
         screen(&mut fields, endpoint)?;
+        if let Some(input) =
+            fields.json("input").filter(|_| endpoint == Endpoint::Responses).and_then(without_reasoning)
+        {
+            fields.set_json("input", input);
+        }
         let missing = |name: &str| Refusal::invalid(format!("{name} is required.")).about(name);
         let content =
             if matches!(endpoint, Endpoint::Chat | Endpoint::Messages) { "messages" } else { "input" };

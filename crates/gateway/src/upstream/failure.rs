@@ -54,9 +54,7 @@ impl Failure {
             response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse::<u16>().ok());
         let passing = Kind::Passing { pause: pause.map(|seconds| Duration::from_secs(seconds.into())) };
         let (cause, kind) = match status {
-            400 | 413 | 422 => {
-                ("it rejected the request", Kind::Rejected(rejection(response.into_body(), route).await))
-            }
+            400 | 413 | 422 => rejection(response.into_body(), route).await,
             401 | 403 if route.own_key_id.is_some() => (
                 "it rejected the tenant's own key",
                 Kind::Rejected(Refusal::forbidden("The provider rejected your organisation's own key.")),
@@ -99,9 +97,10 @@ impl Failure {
 }
 
 /// The provider's own explanation helps the developer, once any echo of our key is out of it.
-async fn rejection(body: Incoming, route: &Route) -> Refusal {
+async fn rejection(body: Incoming, route: &Route) -> (&'static str, Kind) {
+    let rejected = |refusal| ("it rejected the request", Kind::Rejected(refusal));
     let refusal = Refusal::invalid("The model's provider rejected the request.");
-    let Ok(body) = Limited::new(body, ERROR_BYTES_MAX).collect().await else { return refusal };
+    let Ok(body) = Limited::new(body, ERROR_BYTES_MAX).collect().await else { return rejected(refusal) };
     let body: Value = serde_json::from_slice(&body.to_bytes()).unwrap_or_default();
     let error = body.get("error").unwrap_or(&body);
     let text = |value: &Value| {
@@ -114,8 +113,12 @@ async fn rejection(body: Incoming, route: &Route) -> Refusal {
                 .collect::<String>(),
         )
     };
-    match text(&error["message"]).or_else(|| text(error)) {
-        Some(message) => refusal.with_providers_reason(message, text(&error["code"]), text(&error["param"])),
-        None => refusal,
+    let Some(message) = text(&error["message"]).or_else(|| text(error)) else { return rejected(refusal) };
+    // Anthropic reports our account's own spend limit as a 400, with no code to tell it by.
+    if route.own_key_id.is_none()
+        && ["API usage limits", "credit balance"].iter().any(|sign| message.contains(sign))
+    {
+        return ("our account there has reached its limit", Kind::Lasting);
     }
+    rejected(refusal.with_providers_reason(message, text(&error["code"]), text(&error["param"])))
 }

@@ -34,7 +34,7 @@ CREATE TABLE providers (
     id              uuid PRIMARY KEY,
     name            text NOT NULL UNIQUE,
     kind            text NOT NULL CHECK (kind IN ('openai', 'azure', 'anthropic')),
-    -- NULL: OpenAI's own for api.openai.com, else compatible.
+    -- NULL: decided by the address.
     dialect         text CHECK (dialect IN ('openai', 'compatible')),
     base_url        text NOT NULL,
     -- Azure's dated API; NULL for its /openai/v1 base.

@@ -112,8 +112,8 @@ fn provider(provider: &mut ProviderConfig) -> Result<()> {
     )?;
     provider.base_url = url.as_str().trim_end_matches('/').to_owned();
     require(
-        provider.dialect.is_none() || provider.kind == ProviderKind::Openai,
-        "dialect is only for kind openai.",
+        provider.dialect.is_none() || provider.kind != ProviderKind::Azure,
+        "dialect is not for kind azure.",
     )?;
     if let Some(version) = &provider.api_version {
         require(provider.kind == ProviderKind::Azure, "api_version is only for kind azure.")?;

@@ -54,15 +54,15 @@ impl Event {
         (self.price_id, self.rate, self.tokens) = (price.id, charge.name(), tokens);
     }
 
-    /// Takes back the charge, in the same period. The provider's cost stands.
-    pub fn reversal(&self) -> Self {
+    /// A linked entry in the same period, which adds these amounts and no tokens.
+    pub fn correction(&self, kind: EventKind, cost: Money, charge: Money) -> Self {
         Self {
             id: Uuid::now_v7(),
-            kind: EventKind::Reversal,
+            kind,
             corrects: Some(self.id),
             tokens: Tokens::default(),
-            cost: Money::ZERO,
-            charge: -self.charge,
+            cost,
+            charge,
             ..self.clone()
         }
     }
@@ -167,6 +167,16 @@ impl Store {
     pub(super) async fn ensure_months_of(&self, times: Vec<DateTime<Utc>>) -> Result<()> {
         let Some((first, last)) = times.iter().min().zip(times.iter().max()) else { return Ok(()) };
         self.ensure_ledger_months(*first, *last).await
+    }
+
+    /// The cost and charge that the ledger has under this event's id.
+    pub async fn recorded(&self, event: &Event) -> Result<(Money, Money)> {
+        let row = sqlx::query_as(
+            "SELECT cost, charge FROM ledger WHERE (tenant_id, occurred_at, id) = ($1, $2, $3)",
+        );
+        let (cost, charge) =
+            row.bind(event.tenant_id).bind(event.occurred_at).bind(event.id).fetch_one(&self.control).await?;
+        Ok((Money(cost), Money(charge)))
     }
 
     /// Adds what the gateway has committed to the rollups.

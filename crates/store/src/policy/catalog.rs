@@ -96,9 +96,11 @@ impl ProviderRow {
     fn open(self, vault: &Vault) -> Result<Provider> {
         let base_url =
             Url::parse(&self.base_url).map_err(|error| Error::Internal(format!("{}: {error}", self.name)))?;
-        let is_openai = self.kind == ProviderKind::Azure
-            || base_url.domain().is_some_and(|host| host.ends_with(".openai.com"));
-        let usual = if is_openai { Dialect::Openai } else { Dialect::Compatible };
+        let is_vendor = self.kind == ProviderKind::Azure
+            || base_url
+                .domain()
+                .is_some_and(|host| host.ends_with(".openai.com") || host.ends_with(".anthropic.com"));
+        let usual = if is_vendor { Dialect::Openai } else { Dialect::Compatible };
         Ok(Provider {
             api_key: self.api_key.map(|sealed| vault.open_provider_key(self.id, &sealed)).transpose()?,
             dialect: self.dialect.and_then(|name| name.parse().ok()).unwrap_or(usual),

@@ -1407,7 +1407,7 @@ export interface components {
         /** @enum {string} */
         DatabaseServerState: "awaiting_approval" | "ready" | "failed";
         /**
-         * @description Which fields a provider of kind `openai` understands.
+         * @description Whether a provider is its vendor's own service, or a server that speaks the same protocol.
          * @enum {string}
          */
         Dialect: "openai" | "compatible";
@@ -1435,7 +1435,7 @@ export interface components {
         /** @enum {string} */
         EntryKind: "platform" | "plan" | "provider" | "model" | "tenant" | "project";
         /** @enum {string} */
-        EventKind: "call" | "reversal";
+        EventKind: "call" | "reversal" | "late_cost";
         /** @description Where a call goes when the providers before this one fail. */
         Fallback: {
             provider: string;
