@@ -20,7 +20,7 @@ const KINDS: Record<Api["ProviderKind"], { label: string }> = {
 };
 
 const DIALECTS: Record<Api["Dialect"], { label: string }> = {
-  openai: { label: "OpenAI’s own" },
+  openai: { label: "The vendor’s own" },
   compatible: { label: "vLLM, Ollama, llama.cpp" },
 };
 
@@ -97,7 +97,7 @@ function ProviderFields({ stored }: { stored?: Provider }) {
       {!stored && <TextField label="Name" name="name" />}
       <Pairs>
         <SelectField label="Kind" name="kind" options={optionsOf(KINDS)} initial={kind} onChange={setKind} />
-        {kind === "openai" && (
+        {kind !== "azure" && (
           <SelectField
             label="Dialect"
             name="dialect"

@@ -109,7 +109,7 @@ function Outcome({ event }: { event: LedgerEvent }) {
       {event.kind === "call" ? (
         <StateBadge looks={OUTCOMES} state={event.outcome} />
       ) : (
-        <Badge tone="progress">{event.kind}</Badge>
+        <Badge tone="progress">{sentenceCase(event.kind)}</Badge>
       )}
       {event.estimated && <Badge>Estimated</Badge>}
     </span>
