@@ -6,7 +6,8 @@ use crate::dimes::{self, balanced, call, in_background, race, until_waiting};
 
 async fn events(world: &World, count: usize) -> Vec<Value> {
     eventually_some("the events", async || {
-        let all = "SELECT to_jsonb(ARRAY(SELECT to_jsonb(l) || jsonb_build_object('charge', charge::text, 'cost', cost::text) FROM ledger l ORDER BY id))";
+        let all = "SELECT to_jsonb(ARRAY(SELECT to_jsonb(l) || jsonb_build_object('charge', charge::text, 'cost', cost::text)
+                                         FROM ledger l ORDER BY id))";
         world.scalar::<Value>(all).await.as_array().filter(|events| events.len() == count).cloned()
     })
     .await
@@ -62,7 +63,8 @@ async fn each_protocols_token_classes_tiers_and_long_contexts_are_priced() {
         price = { input = "1", cached_input = "0.1", cache_write = "2", cache_write_long = "4", output = "10", reasoning = "20", variants = [
             { service_tier = "priority", input = "3", output = "30" }, { above_input_tokens = 5000, input = "5", output = "50" }] }"#;
     let claude = "[[provider]]\nname = \"claude\"\nkind = \"anthropic\"\nbase_url = \"{sim}\"";
-    world.apply(&format!("{claude}\n[[model]]\nname = \"gpt\"\nprovider = \"sim\"\n{price}\n[[model]]\nname = \"sonnet\"\nprovider = \"claude\"\n{price}")).await;
+    let model = |name, provider| format!("[[model]]\nname = '{name}'\nprovider = '{provider}'\n{price}\n");
+    world.apply(&format!("{claude}\n{}{}", model("gpt", "sim"), model("sonnet", "claude"))).await;
     let acme = world.tenant("acme", "").await;
     let turns = json!([{"role": "user", "content": "Hello"}]);
     let chat = ("/v1/chat/completions", json!({"model": "gpt", "messages": turns}));

@@ -54,6 +54,10 @@ enum Command {
 async fn main() -> ExitCode {
     let command = Cli::parse().command;
     start_logging(if matches!(command, Command::Serve(_)) { "info,sqlx=error" } else { "warn,sqlx=error" });
+    // Every waiting call is an open socket, and the usual soft limit of 1,024 is less than one tenant's queue.
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        tracing::warn!(%error, "cannot raise the limit on open files");
+    }
     match run(command).await {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
