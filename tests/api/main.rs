@@ -22,6 +22,7 @@ mod organization;
 mod providers;
 mod real_model;
 mod roles;
+mod roster;
 mod sandbox;
 mod sdks;
 mod staff;

@@ -123,6 +123,14 @@ CREATE TABLE spend_rollup (
 ) WITH (fillfactor = 85);
 CREATE INDEX ON spend_rollup (level, day);
 
+-- The last fold that changed each tenant's spend, so that the fleet page re-reads only what changed.
+-- Folds take turns, so their numbers become visible in order.
+CREATE SEQUENCE folds;
+CREATE TABLE tenant_folds (
+    tenant_id uuid PRIMARY KEY,
+    fold      bigint NOT NULL
+) WITH (fillfactor = 85);
+
 -- The next two define the rollups: each turns a run of one writer's batches into rows to add.
 CREATE FUNCTION usage_of(of_writer uuid, after bigint, through bigint) RETURNS SETOF usage_rollup
 LANGUAGE sql STABLE AS $$
@@ -161,9 +169,13 @@ BEGIN
         cache_write_long = r.cache_write_long + excluded.cache_write_long,
         output = r.output + excluded.output, reasoning = r.reasoning + excluded.reasoning,
         cost = r.cost + excluded.cost, charge = r.charge + excluded.charge;
-    INSERT INTO spend_rollup AS r SELECT * FROM spend_of(of_writer, after, through)
-    ON CONFLICT (scope_id, day) DO UPDATE SET
-        requests = r.requests + excluded.requests, cost = r.cost + excluded.cost, charge = r.charge + excluded.charge;
+    WITH added AS (
+        INSERT INTO spend_rollup AS r SELECT * FROM spend_of(of_writer, after, through)
+        ON CONFLICT (scope_id, day) DO UPDATE SET
+            requests = r.requests + excluded.requests, cost = r.cost + excluded.cost, charge = r.charge + excluded.charge
+        RETURNING scope_id, level)
+    INSERT INTO tenant_folds SELECT DISTINCT scope_id, (SELECT nextval('folds')) FROM added WHERE level = 'tenant'
+    ON CONFLICT (tenant_id) DO UPDATE SET fold = excluded.fold;
 END $$;
 
 CREATE FUNCTION fold_gateway(gateway uuid) RETURNS void LANGUAGE plpgsql AS $$
@@ -189,6 +201,7 @@ CREATE VIEW spend_days AS
     SELECT tail.* FROM ledger_cursors, spend_of(writer, folded_through, 9223372036854775807) tail;
 
 GRANT SELECT, INSERT ON ledger TO bulkhead_serving;
-GRANT SELECT, INSERT, UPDATE ON usage_rollup, spend_rollup TO bulkhead_serving;
+GRANT SELECT, INSERT, UPDATE ON usage_rollup, spend_rollup, tenant_folds TO bulkhead_serving;
+GRANT USAGE ON folds TO bulkhead_serving;
 GRANT SELECT, INSERT, UPDATE, DELETE ON gateways, ledger_cursors TO bulkhead_serving;
 GRANT SELECT ON usage_days, spend_days TO bulkhead_serving;

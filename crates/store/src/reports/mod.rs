@@ -4,6 +4,7 @@ mod explanation;
 mod fleet;
 mod quotas;
 mod requests;
+mod roster;
 mod search;
 mod series;
 mod standing;

@@ -8,10 +8,11 @@ use bulkhead_domain::Money;
 use bulkhead_domain::catalog::{TenantStatus, Tier};
 use bulkhead_domain::limits::{LimitKind, Limits};
 use bulkhead_domain::period::{Period, local_day, start_of_day};
-use chrono::{DateTime, Days, NaiveDate, Utc};
+use chrono::{DateTime, Days, NaiveDate, Timelike, Utc};
 use chrono_tz::Tz;
 use rust_decimal::Decimal;
 use serde::Deserialize;
+use sqlx::PgConnection;
 use uuid::Uuid;
 
 use super::parse_zone;
@@ -26,7 +27,10 @@ const SPIKE_FACTOR: i64 = 3;
 const SPIKE_BASELINE_DAYS_MIN: i64 = 3;
 const SECONDS_A_DAY: i64 = 86_400;
 
-/// `$1` to `$4` give each time zone's today and month; `$5` picks one tenant, or all when NULL.
+/// A relation `throttled (tenant_id)`, for a `WITH` clause.
+pub(super) const THROTTLED: &str = "throttled AS (SELECT tenant_id FROM traffic_minutes WHERE minute > now() - interval '5 minutes' AND throttled > 0)";
+
+/// `$1` to `$4` give each time zone's today and month; `$5` picks tenants, or all when NULL.
 const STANDINGS: &str = "
     zones AS (SELECT * FROM unnest($1::text[], $2::date[], $3::date[], $4::date[]) z (time_zone, today, first, next)),
     spent AS (
@@ -35,7 +39,7 @@ const STANDINGS: &str = "
                sum(charge) FILTER (WHERE day = today) AS today, sum(charge) FILTER (WHERE day = today - 1) AS yesterday,
                sum(charge) FILTER (WHERE day BETWEEN today - 7 AND today - 2) AS earlier, least(7, max(today - day)) AS whole_days
         FROM spend_days JOIN tenants ON id = scope_id JOIN zones USING (time_zone)
-        WHERE level = 'tenant' AND day >= (SELECT min(least(first, today - 7)) FROM zones) AND ($5 IS NULL OR scope_id = $5)
+        WHERE level = 'tenant' AND day >= (SELECT min(least(first, today - 7)) FROM zones) AND ($5 IS NULL OR scope_id = ANY ($5))
         GROUP BY 1),
     load AS (SELECT tenant_id, sum(held) AS held, sum(running) AS running, sum(depth) AS depth, max(oldest_ms) AS oldest_ms FROM tenant_load GROUP BY 1)
     SELECT slug, t.name, tier, status, plans.name AS plan, plans.limits AS plan_limits, time_zone, zones.today,
@@ -46,13 +50,13 @@ const STANDINGS: &str = "
                              'grace', CASE WHEN t.id IN (SELECT tenant_id FROM projects WHERE critical) THEN coalesce(grace, 0) ELSE 0 END::text) AS load,
            coalesce(cost, 0)::text AS cost, coalesce(requests, 0) AS requests, coalesce(yesterday, 0)::text AS yesterday,
            coalesce(earlier, 0)::text AS earlier, greatest(whole_days, 0) AS whole_days,
-           t.id IN (SELECT tenant_id FROM traffic_minutes WHERE minute > now() - interval '5 minutes' AND throttled > 0) AS throttled
+           t.id IN (SELECT tenant_id FROM throttled) AS throttled
     FROM tenants t JOIN zones USING (time_zone) JOIN tenant_homes h ON h.tenant_id = t.id LEFT JOIN plans ON plans.id = plan_id
          LEFT JOIN spent ON spent.scope_id = t.id LEFT JOIN gauges ON gauges.scope_id = t.id LEFT JOIN load ON load.tenant_id = t.id
-    WHERE $5 IS NULL OR t.id = $5";
+    WHERE $5 IS NULL OR t.id = ANY ($5)";
 
 #[derive(Deserialize)]
-struct Facts {
+pub(super) struct Facts {
     slug: String,
     name: String,
     tier: Tier,
@@ -73,6 +77,7 @@ struct Facts {
     throttled: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Standing {
     /// Its `trend` is empty until [`Store::add_trends`].
     pub summary: TenantSummary,
@@ -82,6 +87,10 @@ pub(super) struct Standing {
 }
 
 impl Facts {
+    pub(super) fn id(&self) -> Uuid {
+        self.owner.id
+    }
+
     /// A new tenant's first minutes count as a day, so that they do not forecast a fortune.
     fn forecast(&self, now: DateTime<Utc>) -> Money {
         let seconds =
@@ -99,8 +108,7 @@ impl Facts {
             && peak * Decimal::from(days) > self.earlier.0 * Decimal::from(SPIKE_FACTOR)
     }
 
-    fn standing(mut self, now: DateTime<Utc>) -> Standing {
-        self.owner.limits = self.owner.limits.or(&self.plan_limits.take().unwrap_or_default());
+    pub(super) fn standing(&self, now: DateTime<Utc>) -> Standing {
         let quotas = self.owner.quotas(Some(&self.load), self.today, self.time_zone);
         let budget_state =
             quotas.iter().filter(|quota| quota.kind.is_budget()).map(|quota| quota.state).max();
@@ -120,11 +128,11 @@ impl Facts {
         let TenantLoad { held, running, depth, oldest_ms, .. } = self.load;
         let summary = TenantSummary {
             id: self.owner.id,
-            slug: self.slug,
-            name: self.name,
+            slug: self.slug.clone(),
+            name: self.name.clone(),
             tier: self.tier,
             status: self.status,
-            plan: self.plan,
+            plan: self.plan.clone(),
             time_zone: self.time_zone.name().to_owned(),
             spend: Spend { charged: self.owner.charged, cost: self.cost, held, requests: self.requests },
             forecast,
@@ -138,27 +146,41 @@ impl Facts {
     }
 }
 
-impl Store {
-    /// Of one tenant, or of all. Days are drawn here, not by PostgreSQL, so that they match the gateway's.
-    pub(super) async fn standings(&self, tenant: Option<Uuid>) -> Result<Vec<Standing>> {
-        let now = Utc::now();
-        let zones = select(
-            "SELECT array(SELECT DISTINCT time_zone FROM tenants WHERE $1 IS NULL OR id = $1) AS names",
-        );
-        let Zones { names } = zones.bind(tenant).one(&self.control).await?;
-        let todays =
-            names.iter().map(|name| Ok(local_day(now, parse_zone(name)?))).collect::<Result<Vec<_>>>()?;
-        let (firsts, nexts): (Vec<_>, Vec<_>) =
-            todays.iter().map(|&day| Period::month_of(day)).map(|month| (month.first, month.next)).unzip();
-        let facts = select(&format!("WITH {GAUGES}, {STANDINGS}"))
-            .bind(names)
-            .bind(todays)
-            .bind(firsts)
-            .bind(nexts)
-            .bind(tenant);
-        Ok(facts.all(&self.control).await?.into_iter().map(|facts: Facts| facts.standing(now)).collect())
-    }
+/// Standings are drawn at the start of the minute, so that a forecast is the same on every page.
+pub(super) fn this_minute() -> DateTime<Utc> {
+    let now = Utc::now();
+    now.with_second(0).and_then(|now| now.with_nanosecond(0)).unwrap_or(now)
+}
 
+/// Of some tenants, or of all. Days are drawn here, not by PostgreSQL, so that they match the gateway's.
+pub(super) async fn read_facts(
+    connection: &mut PgConnection,
+    tenants: Option<&[Uuid]>,
+    now: DateTime<Utc>,
+) -> Result<Vec<Facts>> {
+    let zones = select(
+        "SELECT array(SELECT DISTINCT time_zone FROM tenants WHERE $1 IS NULL OR id = ANY ($1)) AS names",
+    );
+    let Zones { names } = zones.bind(tenants).one(&mut *connection).await?;
+    let todays =
+        names.iter().map(|name| Ok(local_day(now, parse_zone(name)?))).collect::<Result<Vec<_>>>()?;
+    let (firsts, nexts): (Vec<_>, Vec<_>) =
+        todays.iter().map(|&day| Period::month_of(day)).map(|month| (month.first, month.next)).unzip();
+    let mut all: Vec<Facts> = select(&format!("WITH {GAUGES}, {THROTTLED}, {STANDINGS}"))
+        .bind(names)
+        .bind(todays)
+        .bind(firsts)
+        .bind(nexts)
+        .bind(tenants)
+        .all(connection)
+        .await?;
+    for facts in &mut all {
+        facts.owner.limits = facts.owner.limits.or(&facts.plan_limits.take().unwrap_or_default());
+    }
+    Ok(all)
+}
+
+impl Store {
     pub(super) async fn add_trends(&self, standings: &mut [Standing]) -> Result<()> {
         let before = |today: NaiveDate| today - Days::new(TREND_DAYS as u64 - 1);
         let days: Vec<(Uuid, NaiveDate, Decimal)> =

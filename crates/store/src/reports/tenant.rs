@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::billing_period;
 use super::quotas::{GAUGES, Owner};
-use super::standing::Standing;
+use super::standing::{Standing, read_facts, this_minute};
 use crate::config::{active_increases, read_tenants, read_token_issuer};
 use crate::rows::select;
 use crate::staff::TenantAccess;
@@ -29,7 +29,9 @@ struct Particulars {
 impl Store {
     pub async fn tenant(&self, tenant: &TenantAccess<can::ViewTenants>) -> Result<TenantDetail> {
         let (id, missing) = (tenant.id(), || Error::NotFound("The tenant".into()));
-        let mut standings = self.standings(Some(id)).await?;
+        let minute = this_minute();
+        let facts = read_facts(&mut *self.control.acquire().await?, Some(&[id]), minute).await?;
+        let mut standings: Vec<_> = facts.iter().map(|facts| facts.standing(minute)).collect();
         self.add_trends(&mut standings).await?;
         let Standing { summary, mut quotas, zone, today } = standings.pop().ok_or_else(missing)?;
         let month = Period::month_of(today);
