@@ -1,5 +1,5 @@
 # Every cargo command selects the whole workspace, so that they all share one build.
-.PHONY: run test test-long lint format generate bench-fairness
+.PHONY: run test test-long lint format generate bench-fairness bench-scale
 
 run:
 	@scripts/run.sh
@@ -26,3 +26,7 @@ generate:
 bench-fairness:
 	@scripts/setup.sh server
 	cargo test --workspace --bench fairness
+
+bench-scale:
+	@scripts/setup.sh server
+	cargo test --workspace --bench scale
