@@ -54,6 +54,11 @@ async fn one_person_can_try_everything_in_the_sandbox() {
 async fn switch_to(window: &Window, role: &str) {
     window.click("Switch role").await;
     window.pick(role).await;
+    acting_as(window, role).await;
+}
+
+/// A change of role rebuilds the frame, and a click made before that is lost.
+async fn acting_as(window: &Window, role: &str) {
     window.texts("[aria-label='Switch role']", |labels| labels == [format!("Role{role}")]).await;
 }
 
@@ -136,6 +141,7 @@ async fn break_glass(window: &Window) {
     window.capture("break-glass-request").await;
     window.click("Request access").await;
     window.click("Switch to security").await;
+    acting_as(window, "Security").await;
     window.see("A second person must approve this").await;
     window.click("Approvals").await;
     window.see("broken upload").await;
@@ -146,10 +152,13 @@ async fn break_glass(window: &Window) {
     window.capture("approve").await;
     window.click("Approve request").await;
     window.click("Switch to support").await;
+    acting_as(window, "Support").await;
     window.click("Open files").await;
     window.open_row(".").await;
     window.texts(".viewer-content pre", |content| content.iter().any(|text| !text.is_empty())).await;
     window.see("Every read is recorded under SUP-1042").await;
+    window.texts(".facts dd:last-child", |facts| facts.last().is_some_and(|reads| reads == "2")).await;
+    window.see_no("Request approved").await;
     window.capture("break-glass").await;
     window.click("Break-glass").await;
     window.see("Decided by").await;

@@ -96,7 +96,7 @@ export function MigrationScreen() {
               <Figure label="Write pause" note="Writes wait; they do not fail">
                 {writePause(migration)}
               </Figure>
-              <Figure label="Routing version" note={<TenantLink slug={migration.tenant} name="Open the tenant" />}>
+              <Figure label="Routing version" note={<TenantLink slug={migration.tenant} name="Open the tenant →" />}>
                 {migration.routing_version ?? <Absent />}
               </Figure>
             </Figures>
