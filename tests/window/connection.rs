@@ -103,6 +103,7 @@ async fn a_lost_server_shows_as_stale_figures_and_heals() {
     window.see("Showing stale data, last updated").await;
     acme.chat("hello").await.ok();
     spend_is("$0.25").await;
+    window.texts(".page-header", |headers| headers.len() == 1 && !headers[0].contains("Updated")).await;
     window.capture("stale").await;
 
     world.control().restart().await;

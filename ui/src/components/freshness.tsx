@@ -26,7 +26,7 @@ function useFreshness() {
 
 export function Freshness() {
   const client = useQueryClient();
-  const { age } = useFreshness();
+  const { age, outage } = useFreshness();
   const [busy, setBusy] = useState(false);
   const refresh = async () => {
     setBusy(true);
@@ -35,7 +35,7 @@ export function Freshness() {
   };
   return (
     <>
-      {age !== undefined && <span className="updated small dim figure">Updated {formatAge(age)}</span>}
+      {age !== undefined && !outage && <span className="updated small dim figure">Updated {formatAge(age)}</span>}
       <Button variant="quiet" icon={RefreshCw} aria-label="Refresh" busy={busy} onClick={refresh} />
     </>
   );
