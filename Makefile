@@ -1,5 +1,5 @@
 # Every cargo command selects the whole workspace, so that they all share one build.
-.PHONY: run test test-long lint format generate bench-fairness bench-scale
+.PHONY: run test test-long lint format generate bench-gateway bench-fairness bench-scale
 
 run:
 	@scripts/run.sh
@@ -26,6 +26,10 @@ generate:
 bench-fairness:
 	@scripts/setup.sh server
 	cargo test --workspace --bench fairness
+
+bench-gateway:
+	@scripts/setup.sh server
+	cargo bench --workspace --bench gateway
 
 bench-scale:
 	@scripts/setup.sh server
