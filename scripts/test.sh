@@ -10,10 +10,10 @@ check_ui() {
 if [ "${1:-}" = lint ]; then scripts/setup.sh console; else scripts/setup.sh test; fi
 step "rustfmt" cargo fmt --all --check
 step "Biome and tsc" check_ui
-step "clippy (the first time takes about 4 minutes on two cores)" cargo clippy --workspace --locked --all-targets -- -D warnings
+step "clippy (the first time takes about 2 minutes on two cores)" cargo clippy --workspace --locked --all-targets -- -D warnings
 [ "${1:-}" != lint ] || exit 0
 
-step "Building the programs (the first time takes about 8 minutes)" cargo build --workspace --locked --bins
+step "Building the programs (the first time takes about 3 minutes)" cargo build --workspace --locked --bins
 step "Installing the openai and anthropic SDKs" scripts/peers.sh sdks >/dev/null
 step "Installing an OpenID provider" scripts/peers.sh oidc >/dev/null
 skip=

@@ -38,8 +38,9 @@ async fn a_quiet_tenant_gets_the_next_slot_and_backlogs_share_by_weight() {
     let world = four_slots().await;
     world.apply("[[plan]]\nname = \"double\"\nweight = 2").await;
     let (a, b) = (world.tenant("a", "plan = \"double\"").await, world.tenant("b", "").await);
-    let mut calls: Vec<_> = (0..300).map(|_| in_background(&a, saying("a", 16_000))).collect();
-    until_waiting(&world, "a", 296).await;
+    rlimit::increase_nofile_limit(u64::MAX).unwrap();
+    let mut calls: Vec<_> = (0..1000).map(|_| in_background(&a, saying("a", 16_000))).collect();
+    until_waiting(&world, "a", 996).await;
     calls.push(in_background(&b, saying("b", 800)));
     until_waiting(&world, "b", 1).await;
     free_slots(&world, 1).await;

@@ -234,3 +234,28 @@ async fn holds_leases_and_the_ledger_always_balance() {
         assert_eq!(balanced(&world, &slug).await, budget, "seed {seed}");
     }
 }
+
+#[tokio::test]
+async fn a_plan_decides_the_models_features_tools_and_regions() {
+    let world = dimes::world(Setup::default()).await;
+    let plan = async |entitlements| {
+        world.apply(&format!("[[plan]]\nname = 'basic'\nentitlements = {{ {entitlements} }}")).await
+    };
+    plan("models = ['small'], features = ['chat', 'tools'], tools = ['search']").await;
+    let acme = world.tenant("acme", "plan = 'basic'").await;
+    let offering = |tool| json!({"tools": [{"type": "function", "function": {"name": tool}}]});
+    let image = json!({"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}});
+    acme.chat_with(offering("search")).await.ok();
+    acme.chat_with(offering("pay")).await.expect(403);
+    acme.chat_with(json!({"messages": [{"role": "user", "content": [image]}]})).await.expect(403);
+    acme.post("/v1/responses", json!({"model": "small", "input": "Hello"})).await.expect(403);
+    acme.upload("notes.txt", "notes").await.expect(403);
+    call(&acme).await.expect(404);
+    assert!(!acme.get("/v1/models").await.text.contains("dime"));
+
+    plan("regions = ['eu']").await;
+    acme.chat("the provider has no region").await.expect(403);
+    plan("").await;
+    call(&acme).await.ok();
+    assert_eq!(world.scalar::<i64>("SELECT count(DISTINCT policy_version) FROM ledger").await, 2);
+}

@@ -87,6 +87,7 @@ impl Store {
             vault: Arc::new(vault),
             installation: Arc::new(installation),
             homes: Arc::new(Homes::new(logins)),
+            roster: Arc::default(),
         })
     }
 }

@@ -32,6 +32,7 @@ pub struct Store {
     pub(crate) vault: Arc<Vault>,
     pub(crate) installation: Arc<Installation>,
     pub(crate) homes: Arc<homes::Homes>,
+    pub(crate) roster: Arc<reports::roster::KeptRoster>,
 }
 
 /// What never changes once a database is set up.

@@ -100,7 +100,7 @@ impl Store {
         let cached = self.homes.routes.lock().get(&tenant).cloned();
         let mut route = match cached {
             Some(home) => Some(home),
-            None => self.reload_route(tenant).await?,
+            None => self.registered_home(tenant).await?,
         };
         while Instant::now() < deadline {
             let outcome = match &route {
@@ -108,10 +108,14 @@ impl Store {
                 None => Ok(None),
             };
             let failure = match outcome {
-                Ok(Some(visit)) => return Ok(visit),
+                Ok(Some(visit)) => {
+                    // Remembered only once it works: until a destination is active, its frozen source still serves reads.
+                    self.homes.routes.lock().extend(route.map(|home| (tenant, home)));
+                    return Ok(visit);
+                }
                 other => other.err(),
             };
-            let tried = std::mem::replace(&mut route, self.reload_route(tenant).await?);
+            let tried = std::mem::replace(&mut route, self.registered_home(tenant).await?);
             // A home that the tenant has left may be gone altogether, so its errors mean nothing.
             if tried.map(|home| home.id) != route.as_ref().map(|home| home.id) {
                 continue;
@@ -125,11 +129,7 @@ impl Store {
         Err(Error::Unavailable("Storage is not ready. Try again shortly.".into()))
     }
 
-    async fn reload_route(&self, tenant: Uuid) -> Result<Option<Arc<Location>>> {
-        let route = Location::of_tenant(&self.control, tenant).await?.map(Arc::new);
-        if let Some(home) = &route {
-            self.homes.routes.lock().insert(tenant, home.clone());
-        }
-        Ok(route)
+    async fn registered_home(&self, tenant: Uuid) -> Result<Option<Arc<Location>>> {
+        Ok(Location::of_tenant(&self.control, tenant).await?.map(Arc::new))
     }
 }

@@ -4,7 +4,7 @@ mod explanation;
 mod fleet;
 mod quotas;
 mod requests;
-mod roster;
+pub(crate) mod roster;
 mod search;
 mod series;
 mod standing;

@@ -15,8 +15,7 @@ use super::standing::{Facts, Standing, THROTTLED, read_facts, this_minute};
 use crate::rows::select;
 use crate::{Result, Store};
 
-/// A process serves one installation. Should it be asked about another, it starts again.
-static ROSTER: Mutex<Option<Roster>> = Mutex::const_new(None);
+pub(crate) type KeptRoster = Mutex<Option<Roster>>;
 
 /// `$1` to `$3` are the last [`Marks`]' `policy`, `fold` and `moves`; NULL the first time.
 /// Whatever [`read_facts`] reads must either change a mark or make its tenant live.
@@ -81,8 +80,7 @@ impl Entry {
     }
 }
 
-pub(super) struct Roster {
-    installation: Uuid,
+pub(crate) struct Roster {
     minute: DateTime<Utc>,
     marks: Marks,
     live: Vec<Uuid>,
@@ -112,10 +110,10 @@ impl Roster {
 }
 
 impl Store {
-    pub(super) async fn roster(&self) -> Result<MappedMutexGuard<'static, Roster>> {
-        let mut kept = ROSTER.lock().await;
-        let (installation, minute) = (self.installation.id, this_minute());
-        let last = kept.as_ref().filter(|last| last.installation == installation);
+    pub(super) async fn roster(&self) -> Result<MappedMutexGuard<'_, Roster>> {
+        let mut kept = self.roster.lock().await;
+        let minute = this_minute();
+        let last = kept.as_ref();
 
         // One snapshot, so that the marks describe exactly the facts that are read.
         let mut snapshot = self.control.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
@@ -133,7 +131,7 @@ impl Store {
         // Nothing below can fail or be cancelled half way.
         let mut entries = stale.and(kept.take()).map(|last| last.entries_at(minute)).unwrap_or_default();
         entries.extend(fresh.into_iter().map(|facts| (facts.id(), Entry::new(facts, minute))));
-        let roster = Roster { installation, minute, marks: changes.marks, live: changes.live, entries };
+        let roster = Roster { minute, marks: changes.marks, live: changes.live, entries };
         Ok(MutexGuard::map(kept, |kept| kept.insert(roster)))
     }
 }
