@@ -7,7 +7,7 @@ if [ "$(uname)" = Darwin ] || [ -n "${DISPLAY:-}${WAYLAND_DISPLAY:-}" ]; then
   scripts/setup.sh console
   step "Building (the first time takes about 3 minutes on two cores)" cargo build --workspace --locked --bin bulkhead --bin bulkhead-console
   say "Opening the console on the sandbox in $sandbox (about 5 s the first time)"
-  exec "$programs/bulkhead-console" --sandbox "$sandbox"
+  exec "$programs/bulkhead-console" --sandbox "$sandbox" --as operator
 fi
 
 say "There is no display, so the sandbox will run without the console"
