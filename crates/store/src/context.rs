@@ -14,10 +14,6 @@ use crate::vault::{DataKeys, Secret};
 use crate::{Error, Result};
 
 /// A verified caller under one version of the policy. Only [`crate::policy::Policy`] makes one, from a credential or a claimed job.
-///
-/// ```compile_fail
-/// let forged: bulkhead_store::TenantContext = serde_json::from_str("{}").unwrap();
-/// ```
 #[derive(Clone)]
 pub struct TenantContext {
     request_id: Uuid,

@@ -84,7 +84,7 @@ pub(crate) struct Roster {
     minute: DateTime<Utc>,
     marks: Marks,
     live: Vec<Uuid>,
-    pub entries: HashMap<Uuid, Entry>,
+    pub(super) entries: HashMap<Uuid, Entry>,
 }
 
 impl Roster {
