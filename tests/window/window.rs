@@ -52,8 +52,9 @@ impl Window {
         }
     }
 
-    pub async fn close(self) {
-        self.client.close().await.unwrap();
+    /// The driver ends the console some time after it answers, so it has to outlive this call.
+    pub async fn close(&self) {
+        self.client.clone().close().await.unwrap();
     }
 
     pub async fn click(&self, words: &str) {
